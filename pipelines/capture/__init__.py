@@ -1,0 +1,1 @@
+"""Cameras and captures, and finding them in a folder."""

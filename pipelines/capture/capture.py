@@ -1,0 +1,28 @@
+"""A capture, read and ready for a job."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipelines.capture.camera import Camera
+from pipelines.files.geometry import Geometry
+from pipelines.files.photos import Photo
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A photo with its pose. The camera is in the geometry's frame and has the photo's size."""
+
+    photo: Photo
+    camera: Camera
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    views: list[View]
+    # Every photo that was found, those without a pose too.
+    photos: list[Photo]
+    geometry: Geometry
+    # The extension that the object is written with, such as ".ply".
+    geometry_suffix: str
+    # The files that were read, for the result's record of its inputs.
+    files: list[Path]

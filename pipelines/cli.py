@@ -1,0 +1,106 @@
+"""The commands that need no server: one for each job, and `inspect`."""
+
+import argparse
+import json
+import tomllib
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pipelines.core.errors import InputError
+from pipelines.core.job import Job, Order
+from pipelines.core.progress import TerminalProgress
+from pipelines.core.result import execute
+from pipelines.registry import JOBS
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    for job in JOBS.values():
+        _add_job_command(commands, job)
+    inspect = commands.add_parser("inspect", help="Say what a capture or a camera file holds.")
+    inspect.add_argument("path", type=Path, metavar="PATH")
+    inspect.add_argument("--json", action="store_true", help="Print JSON.")
+    inspect.set_defaults(handle=_inspect)
+
+
+def read_settings_file(path: Path | None) -> dict[str, Any]:
+    if path is None:
+        return {}
+    parse = tomllib.loads if path.suffix.lower() == ".toml" else json.loads
+    try:
+        values = parse(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"The settings cannot be read ({error}).", file=path) from error
+    if not isinstance(values, dict):
+        raise InputError("The settings are not a JSON object.", file=path)
+    return values
+
+
+def _add_job_command(commands: argparse._SubParsersAction, job: Job) -> None:
+    parser = commands.add_parser(job.name, help=job.summary, description=job.summary)
+    parser.add_argument("source", type=Path, metavar=job.input_kind.upper())
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="A new folder.")
+    parser.add_argument("--overwrite", action="store_true", help="Replace the result in --out.")
+    parser.add_argument("--settings", type=Path, metavar="FILE", help="Settings as JSON or TOML.")
+    if job.parent:
+        parser.add_argument(
+            "--from",
+            dest="parent",
+            type=Path,
+            required=job.needs_parent,
+            metavar="RESULT",
+            help=f"Start from this --out folder of `facetry {job.parent}`.",
+        )
+    options = parser.add_argument_group("settings")
+    for name, schema in job.settings.model_json_schema()["properties"].items():
+        options.add_argument(
+            f"--{name.replace('_', '-')}",
+            default=argparse.SUPPRESS,
+            help=schema.get("description", "").replace("%", "%%"),
+            **_option_shape(schema),
+        )
+    parser.set_defaults(handle=partial(_run_job, job), parent=None)
+
+
+def _option_shape(schema: dict[str, Any]) -> dict[str, Any]:
+    """How argparse takes a setting. Values stay text: the settings model converts and checks."""
+    schema = schema.get("anyOf", [schema])[0]
+    if schema.get("type") == "boolean":
+        return {"action": argparse.BooleanOptionalAction}
+    if schema.get("type") != "array":
+        return {"choices": schema.get("enum"), "metavar": _metavar(schema)}
+    if (item := schema.get("items", {})).get("type") == "array":
+        return {"action": "append", "nargs": item["minItems"], "metavar": "N"}
+    return {"nargs": "+", "choices": item.get("enum"), "metavar": _metavar(item)}
+
+
+def _metavar(schema: dict[str, Any]) -> str | None:
+    if "enum" in schema:
+        return None
+    return schema.get("const") or ("PATH" if schema.get("type") == "string" else "N")
+
+
+def _run_job(job: Job, arguments: argparse.Namespace) -> None:
+    given = {
+        name: value for name, value in vars(arguments).items() if name in job.settings.model_fields
+    }
+    settings = job.parse_settings(read_settings_file(arguments.settings) | given)
+    with closing(TerminalProgress()) as progress:
+        order = Order(arguments.source, arguments.out, progress, arguments.parent)
+        result = execute(job, order, settings, overwrite=arguments.overwrite)
+    print(f"Wrote {arguments.out} in {result['timings']['total']:.1f} s.")
+
+
+def _inspect(arguments: argparse.Namespace) -> None:
+    from pipelines.capture.inventory import inspect_capture
+
+    summary = inspect_capture(arguments.path).summary()
+    if arguments.json:
+        print(json.dumps(summary, indent=2, ensure_ascii=False))
+        return
+    warnings = summary.pop("warnings")
+    for name, value in summary.items():
+        print(f"{name.capitalize():<9}{'none' if value is None else value}")
+    for warning in warnings:
+        print(f"Warning: {warning}")

@@ -1,0 +1,1 @@
+"""What every job shares: its declaration, progress, errors and result file."""

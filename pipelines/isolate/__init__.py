@@ -1,0 +1,1 @@
+"""Cut the background off a photogrammetric model."""

@@ -1,0 +1,1 @@
+"""Carrying labels between photos and a surface."""

@@ -1,0 +1,6 @@
+"""Every job that Facetry offers."""
+
+from pipelines.core.job import Job
+from pipelines.isolate.spec import ISOLATE
+
+JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE,)}

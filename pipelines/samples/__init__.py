@@ -1,0 +1,1 @@
+"""Generated captures with exact truth, for the demo, tests and benchmarks."""
