@@ -9,6 +9,7 @@ import pycolmap
 from pipelines.capture.camera import Camera
 from pipelines.capture.capture import Capture, View
 from pipelines.capture.choice import CaptureChoice
+from pipelines.capture.frames import AS_IT_IS, Frame, candidate_frames, given_frame
 from pipelines.capture.lens import Lens
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
@@ -37,6 +38,27 @@ class Inventory:
     warnings: list[str] = field(default_factory=list)
     # Why no job can run on this yet.
     problem: InputError | None = None
+    # The frames that the geometry may be in, the most likely first.
+    frames: list[Frame] = field(default_factory=list)
+
+    @property
+    def photos_alone(self) -> bool:
+        """Whether there are photos to align, and no camera file."""
+        return self.problem is None and not self.camera_files
+
+    def check(self, progress: Progress) -> None:
+        """Raise what stands in a job's way, or else pass the warnings on."""
+        if self.problem:
+            raise self.problem
+        for warning in self.warnings:
+            progress.warn(warning)
+
+    def capture(self) -> Capture:
+        assert self.geometry is not None
+        geometry_file = self.root / self.geometry_files[0]
+        files = [geometry_file, *(photo.path for photo in self.photos)]
+        suffix = geometry_file.suffix.lower()
+        return Capture(self.views, self.photos, self.geometry, suffix, files, self.frames)
 
     def summary(self) -> dict[str, Any]:
         geometry = self.geometry
@@ -60,6 +82,8 @@ def inspect_capture(path: Path, choice: CaptureChoice | None = None) -> Inventor
     found.geometry_files = [
         str(f.relative_to(path)) for f in files if f.suffix.lower() in GEOMETRY_SUFFIXES
     ]
+    if found.photos and not found.camera_files:
+        return found
     if not (found.photos and found.camera_files and found.geometry_files):
         found.problem = InputError("A capture needs photos, cameras and geometry.", file=path)
         return found
@@ -71,17 +95,13 @@ def inspect_capture(path: Path, choice: CaptureChoice | None = None) -> Inventor
         camera = Camera(Lens.from_colmap(image.camera), pose[:, :3], pose[:, 3])
         found.views.append(View(photos[image.name], camera))
     found.geometry = read_geometry(path / found.geometry_files[0])
+    transform = choice and choice.transform
+    found.frames = [given_frame(transform)] if transform else candidate_frames([AS_IT_IS])
     return found
 
 
 def open_capture(path: Path, choice: CaptureChoice, progress: Progress) -> Capture:
     """Read a capture for a job, or raise an InputError that says what is missing."""
     found = inspect_capture(path, choice)
-    if found.problem:
-        raise found.problem
-    assert found.geometry is not None
-    for warning in found.warnings:
-        progress.warn(warning)
-    geometry_file = path / found.geometry_files[0]
-    files = [geometry_file, *(photo.path for photo in found.photos)]
-    return Capture(found.views, found.photos, found.geometry, geometry_file.suffix.lower(), files)
+    found.check(progress)
+    return found.capture()
