@@ -31,13 +31,13 @@ def walk_around(
     distance: float,
     elevations: tuple[float, ...],
     arc: tuple[float, float] = (0, 360),
-    roll: float = 0.0,
 ) -> list[Shot]:
     """Hand-held photos along an arc, once at each elevation. Angles are in degrees."""
+    [rng] = rng.spawn(1)  # The caller's later draws must not depend on `count`.
     azimuth, elevation = _rings(count, elevations, arc) + rng.normal(0, 0.04, (2, count))
     eyes = target + direction(azimuth, elevation) * distance * rng.uniform(0.93, 1.07, (count, 1))
     aims = target + rng.normal(0, 0.012 * distance, (count, 3))
-    rolls = rng.normal(roll, 1.5, count)
+    rolls = rng.normal(0, 1.5, count)
     cameras = [look_at(lens, *stance) for stance in zip(eyes, aims, rolls, strict=True)]
     return [Shot(camera, camera) for camera in cameras]
 

@@ -46,8 +46,8 @@ def _gallery(rng: np.random.Generator) -> Scene:
     plinth = box((-0.42, -0.42, -0.09), (0.42, 0.42, 0), 0.025) | box(
         (-0.35, -0.35, FLOOR), (0.35, 0.35, -0.05), 0.03
     )
-    walls = box((-1.6, -1.6, FLOOR), (-1.05, 1.5, 1.7)) | box(
-        (-1.6, -1.6, FLOOR), (1.5, -1.05, 1.7)
+    walls = box((-1.7, -1.7, FLOOR - 0.2), (1.9, 1.9, 1.9), 0.2) - box(
+        (-1.05, -1.05, -3), (3, 3, 3)
     )
     parts = [
         Part(lathe(_PROFILE), glaze, is_object=True),

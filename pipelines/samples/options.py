@@ -7,7 +7,11 @@ from dataclasses import dataclass
 class Size:
     photos: int = 16
     photo_side: int = 800  # the longer one, in pixels
-    faces: int = 100_000  # about; a clean mesh has fewer where its object is small
+    faces: int = 100_000  # about; fewer where the scene has little surface
+
+    def __post_init__(self) -> None:
+        if self.photos < 3 or self.photo_side < 64 or self.faces < 1000:
+            raise ValueError("The smallest capture has 3 photos of 64 pixels, and 1000 faces.")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pipelines.capture.camera import Camera
 from pipelines.files.geometry import Geometry
 from pipelines.samples.options import Flaws
 from pipelines.samples.render import Frame
-from pipelines.samples.scene import Part
+from pipelines.samples.scene import Part, Scene
 from pipelines.samples.solids import waves
 from pipelines.samples.surface import Surface
 
@@ -17,6 +17,10 @@ NOT_SCORED = 255
 _ROUGHNESS = 0.06
 # A point within this share of the distance that a pixel saw is the point that it saw.
 _SAME_DISTANCE = 0.02
+# Stereo needs two photos of a point.
+_LEAST_SIGHTINGS = 2
+# Meshing bridges what the photos missed, up to this far from the object.
+_BRIDGED = 0.2
 
 
 def seen_in(frame: Frame, camera: Camera, points: np.ndarray) -> np.ndarray:
@@ -30,18 +34,18 @@ def seen_in(frame: Frame, camera: Camera, points: np.ndarray) -> np.ndarray:
     return seen
 
 
-def owners(parts: list[Part], points: np.ndarray) -> np.ndarray:
-    """(N,) the index of the part on whose surface each point (N, 3) lies."""
-    return np.argmin([part.solid.at(points) for part in parts], axis=0)
-
-
-def on_object(parts: list[Part], points: np.ndarray) -> np.ndarray:
-    return np.array([part.is_object for part in parts])[owners(parts, points)]
+def meshed(
+    rng: np.random.Generator, scene: Scene, points: np.ndarray, sightings: np.ndarray
+) -> np.ndarray:
+    """(N,) bool: which points (N, 3) of the scene's surface, each seen so often, the mesh has."""
+    to_object, to_background = _distances(scene.parts, points)
+    found = (sightings >= _LEAST_SIGHTINGS) | (to_object < _BRIDGED)
+    return (to_object < to_background) | found & patchy(rng, points, scene.background_kept, 0.5)
 
 
 def true_labels(parts: list[Part], mesh: Geometry) -> np.ndarray:
     """(F,) uint8: 1 for object, 0 for background, and NOT_SCORED for a face that touches both."""
-    corners = on_object(parts, mesh.vertices)[mesh.faces].sum(axis=1)
+    corners = np.less(*_distances(parts, mesh.vertices))[mesh.faces].sum(axis=1)
     return np.array([0, NOT_SCORED, NOT_SCORED, 1], dtype=np.uint8)[corners]
 
 
@@ -60,7 +64,8 @@ def roughened(rng: np.random.Generator, mesh: Geometry, cell: float) -> Geometry
 def with_face_count(mesh: Geometry, count: int) -> Geometry:
     """Simplified, then subdivided where `count` is far more than the mesh has."""
     assert mesh.faces is not None
-    splits = max(0, int(np.ceil(np.log(count / len(mesh.faces)) / np.log(4) - 0.75)))
+    ratio = count / len(mesh.faces)
+    splits = int(np.ceil(np.log2(ratio) / 2)) if ratio > 3 else 0
     vertices, faces = mesh.vertices, mesh.faces
     if len(faces) > count // 4**splits:
         vertices, faces = fast_simplification.simplify(
@@ -98,6 +103,14 @@ def damaged(
             pieces.append(Geometry(vertices, scrap.faces, scrap.colours))
             piece_labels.append(np.zeros(scrap.element_count, dtype=np.uint8))
     return _joined(pieces), np.concatenate(piece_labels)
+
+
+def _distances(parts: list[Part], points: np.ndarray) -> list[np.ndarray]:
+    """From points (N, 3) to the object, and to the background."""
+    return [
+        np.min([part.solid.at(points) for part in parts if part.is_object == side], axis=0)
+        for side in (True, False)
+    ]
 
 
 def _joined(pieces: list[Geometry]) -> Geometry:

@@ -22,8 +22,6 @@ from pipelines.samples.surface import Patch, Surface, gallery_lamps, room_patche
 
 # Photos are rendered no larger than this, and enlarged from there.
 _LARGEST_RENDER = 1280
-# Stereo needs two photos of a point.
-_LEAST_SIGHTINGS = 2
 _FADED_COLOUR = (176, 172, 165)
 
 
@@ -68,9 +66,7 @@ def write_capture(
         write_colmap(folder / "capture" / "sparse", cameras)
 
     with progress.stage("Building the mesh"):
-        background = reconstruct.patchy(rng, vertices, scene.background_kept, size=0.5)
-        measured = background & (sightings >= _LEAST_SIGHTINGS)
-        keep = (measured | reconstruct.on_object(parts, vertices))[faces].all(axis=1)
+        keep = reconstruct.meshed(rng, scene, vertices, sightings)[faces].all(axis=1)
         mesh = reconstruct.roughened(rng, Geometry(vertices, faces).select(keep), grid.finest_cell)
         mesh = reconstruct.with_face_count(mesh, size.faces)
         whole = surfaces[0] if len(surfaces) == 1 else Surface(list(patches.values()), lamps)
