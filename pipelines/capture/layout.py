@@ -45,7 +45,7 @@ _PASS_FOLDER = re.compile(
 
 
 def split_captures(paths: Iterable[str]) -> dict[str, list[str]]:
-    """Group relative POSIX paths: a capture's folder -> those of `paths` that lie below it.
+    """Group relative POSIX paths: a capture's folder -> those of `paths` below it, sorted.
 
     Where the paths are one capture, the only key is "". Litter is left out, and so are loose
     files that lie between several captures.
@@ -101,7 +101,8 @@ class _Folder:
 
     @cached_property
     def all_files(self) -> list[str]:
-        return self.files + [file for child in self.children.values() for file in child.all_files]
+        below = [file for child in self.children.values() for file in child.all_files]
+        return sorted(self.files + below)
 
     @cached_property
     def loose(self) -> _Contents:
