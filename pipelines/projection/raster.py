@@ -1,7 +1,7 @@
 """Depth-buffer kernels. They release the GIL, so threads can draw several views at once.
 
-Both draw through a pinhole `projection` (3, 4) into `elements` (H, W) int32 and `nearness`
-(H, W) float32, which holds 1 / depth and starts at zero.
+Both draw the elements that are `shown` (N,) through a pinhole `projection` (3, 4) into `elements`
+(H, W) int32 and `nearness` (H, W) float32, which holds 1 / depth and starts at zero.
 """
 
 import math
@@ -14,6 +14,7 @@ import numpy as np
 def draw_triangles(
     vertices: np.ndarray,
     faces: np.ndarray,
+    shown: np.ndarray,
     projection: np.ndarray,
     elements: np.ndarray,
     nearness: np.ndarray,
@@ -32,7 +33,7 @@ def draw_triangles(
         )
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        if outside[a] & outside[b] & outside[c]:
+        if not shown[face] or outside[a] & outside[b] & outside[c]:
             continue
         left, right, top, bottom = 0, width, 0, height
         if not (outside[a] | outside[b] | outside[c]) & 16:
@@ -65,6 +66,7 @@ def draw_triangles(
 def draw_discs(
     points: np.ndarray,
     radii: np.ndarray,
+    shown: np.ndarray,
     projection: np.ndarray,
     elements: np.ndarray,
     nearness: np.ndarray,
@@ -73,7 +75,7 @@ def draw_discs(
     height, width = elements.shape
     for index in range(len(points)):
         x, y, z = _transform(projection, points[index])
-        if z <= 0:
+        if z <= 0 or not shown[index]:
             continue
         u, v = x / z - 0.5, y / z - 0.5
         # A stray point right before the lens must not blot out the view.

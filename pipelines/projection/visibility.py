@@ -13,6 +13,9 @@ from pipelines.projection.raster import draw_discs, draw_triangles
 
 NOTHING = -1
 
+# Left, top, right and bottom, in pixels.
+Box = tuple[int, int, int, int]
+
 # Discs that reach the fourth neighbour cover 98% of a surface that was sampled at random.
 _DISC_NEIGHBOUR = 4
 # Outliers have distant neighbours; their discs stop at this multiple of the median.
@@ -44,33 +47,36 @@ class Scene:
     def __init__(self, geometry: Geometry, radii: np.ndarray | None = None) -> None:
         self.vertices = np.ascontiguousarray(geometry.vertices, np.float64)
         self.faces = geometry.faces
+        self._everything = np.ones(geometry.element_count, bool)
         if self.faces is None:
             self.radii = disc_radii(self.vertices) if radii is None else radii.astype(np.float64)
         else:
             self.faces = np.ascontiguousarray(self.faces, np.int32)
 
-    def look(self, camera: Camera) -> Sight:
+    def look(self, camera: Camera, shown: np.ndarray | None = None) -> Sight:
+        """Draw all elements, or those that are `shown` (N,) bool."""
         lens = camera.lens
+        shown = self._everything if shown is None else shown
         if lens.is_pinhole:
-            return Sight(camera, *self._draw(camera))
+            return Sight(camera, *self._draw(camera, shown))
         pinhole, sources = _undistorted(lens)
-        elements, nearness = self._draw(replace(camera, lens=pinhole))
+        elements, nearness = self._draw(replace(camera, lens=pinhole), shown)
         return Sight(
             camera,
             cv2.remap(elements, sources, None, cv2.INTER_NEAREST, borderValue=NOTHING),
             cv2.remap(nearness, sources, None, cv2.INTER_NEAREST, borderValue=0),
         )
 
-    def _draw(self, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+    def _draw(self, camera: Camera, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         lens = camera.lens
         projection = lens.matrix @ np.column_stack([camera.rotation, camera.translation])
         elements = np.full((lens.height, lens.width), NOTHING, np.int32)
         nearness = np.zeros(elements.shape, np.float32)
         if self.faces is None:
             radii = self.radii * lens.matrix[0, 0]
-            draw_discs(self.vertices, radii, projection, elements, nearness)
+            draw_discs(self.vertices, radii, shown, projection, elements, nearness)
         else:
-            draw_triangles(self.vertices, self.faces, projection, elements, nearness)
+            draw_triangles(self.vertices, self.faces, shown, projection, elements, nearness)
         return elements, nearness
 
 
@@ -93,8 +99,8 @@ def reduced(camera: Camera, longest_side: int) -> Camera:
     return camera.resized(max(1, round(width * scale)), max(1, round(height * scale)))
 
 
-def cropped(camera: Camera, box: tuple[int, int, int, int]) -> Camera:
-    """The view through part of the frame: `box` is left, top, right and bottom, in pixels."""
+def cropped(camera: Camera, box: Box) -> Camera:
+    """The view through part of the frame."""
     left, top, right, bottom = box
     lens = camera.lens.to_colmap()
     lens.principal_point_x -= left

@@ -1,0 +1,111 @@
+"""Asking the network about photos: first what the subject is, then where exactly it ends."""
+
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from typing import Any
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from pipelines.capture.capture import View
+from pipelines.core.progress import Progress
+from pipelines.files.photos import turn_upright
+from pipelines.isolate.evidence import Ballot
+from pipelines.isolate.shots import PICTURE_SIDE, Shot, box_around, prompts_for, take_shot
+from pipelines.isolate.solve import Solution
+from pipelines.isolate.subject import agree_on_subject, candidates_in, opening_prompts
+from pipelines.networks.prompts import Segmenter
+from pipelines.projection.threads import in_threads
+from pipelines.projection.visibility import Scene
+from pipelines.projection.voting import observe
+
+_OPENING_VIEWS = 6
+_MASK_SIDE = PICTURE_SIDE // 4
+# A whole frame shows the object smaller than a crop does.
+_OPENING_TRUST = 0.6
+
+
+def find_subject(
+    segmenter: Segmenter, scene: Scene, ballot: Ballot, aimed: bool, progress: Progress
+) -> None:
+    """Vote with a few whole frames. The subject is at the origin if `aimed`, else mid-frame."""
+    survey = ballot.survey
+    views = survey.views[:_OPENING_VIEWS]
+    shots, offers = [], []
+    for shot, embedding in embedded(
+        segmenter, in_threads(lambda v: take_shot(scene.look, v), views)
+    ):
+        focus = _upright_origin(shot.view) if aimed else np.full(2, 0.5)
+        covered = shot.paint(np.ones(len(survey.patches)), _MASK_SIDE)
+        proposals = segmenter.propose(embedding, opening_prompts(focus, covered))
+        shots.append(shot)
+        offers.append(candidates_in(shot, proposals, focus, survey.patches))
+        progress.advance(len(shots), len(views))
+    for shot, offer, (choice, fit) in zip(shots, offers, agree_on_subject(offers), strict=True):
+        _vote(ballot, shot, offer.logits[choice], _OPENING_TRUST * fit)
+
+
+def look_closer(
+    segmenter: Segmenter, scene: Scene, ballot: Ballot, guess: np.ndarray, views: list[View]
+) -> Iterator[View]:
+    """Vote with crops around the elements in `guess` (N,), yielding each view when it is done."""
+    points = ballot.survey.surface.centres[guess]
+    shots = in_threads(lambda view: take_shot(scene.look, view, box_around(view, points)), views)
+    for shot, embedding in embedded(segmenter, shots):
+        expected = shot.paint(guess, _MASK_SIDE, empty=np.nan)
+        if (expected == 1).any():
+            _vote(ballot, shot, *best_mask(segmenter, embedding, expected))
+        yield shot.view
+
+
+def best_mask(
+    segmenter: Segmenter, embedding: Any, expected: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The logits (S, S) most like `expected` (1, 0, or NaN without geometry), and their IoU."""
+    proposals = segmenter.propose(embedding, prompts_for(expected == 1))
+    logits = proposals.logits.reshape(-1, *expected.shape)
+    masks = logits > 0
+    # A pixel without geometry may be a hole in the object, so it counts for less.
+    excess = masks[:, expected == 0].sum(axis=1) + 0.3 * masks[:, np.isnan(expected)].sum(axis=1)
+    fits = masks[:, expected == 1].sum(axis=1) / ((expected == 1).sum() + excess)
+    best = np.argmax(fits + 0.2 * proposals.quality.ravel())
+    return logits[best], float(fits[best])
+
+
+def next_views(ballot: Ballot, guess: Solution, count: int) -> list[View]:
+    """The unused views that add most to what is known of the object and its border."""
+    survey, patches = ballot.survey, guess.tiles.surface
+    wanted = patches.graph.grown(guess.kept, 2) * patches.areas
+    used = np.array([view.photo.name in ballot.votes for view in survey.views])
+    known = _OPENING_TRUST * survey.visible[used].sum(axis=0)
+    chosen: list[View] = []
+    while len(chosen) < count and not used.all():
+        gains = survey.visible @ (wanted / (0.5 + known) ** 2)
+        best = int(np.argmax(np.where(used, -1, gains)))
+        used[best] = True
+        known += survey.visible[best]
+        chosen.append(survey.views[best])
+    return chosen
+
+
+def embedded(segmenter: Segmenter, shots: Iterable[Shot]) -> Iterator[tuple[Shot, Any]]:
+    shots, again = tee(shots)
+    return zip(shots, segmenter.embed(shot.picture for shot in again), strict=True)
+
+
+def _vote(ballot: Ballot, shot: Shot, logits: np.ndarray, trust: float) -> None:
+    observation = observe(ballot.survey.surface, shot.sight)
+    chances = expit(cv2.resize(shot.to_stored(logits), shot.picture.shape[:2]))
+    ballot.add(shot.view.photo.name, observation, chances, trust)
+    ballot.add_colours(observation, shot.to_stored(shot.picture))
+
+
+def _upright_origin(view: View) -> np.ndarray:
+    """(2,) where the origin appears in the upright photo, as shares of it."""
+    photo = view.photo
+    x, y = np.nan_to_num(view.camera.project(np.zeros((1, 3)))[0][0] / (photo.width, photo.height))
+    # The upright picture's corners, in stored coordinates, give its axes.
+    corners = turn_upright(np.stack(np.meshgrid([0, 1], [0, 1]), axis=-1), photo.orientation)
+    axes = np.array([corners[0, 1], corners[1, 0]]) - corners[0, 0]
+    return np.clip(axes @ ((x, y) - corners[0, 0]), 0.05, 0.95)

@@ -1,0 +1,95 @@
+"""The method, on a capture in memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pipelines.capture.capture import Capture
+from pipelines.core.errors import InputError
+from pipelines.core.progress import Progress
+from pipelines.isolate.confidence import Assessment, assess
+from pipelines.isolate.evidence import Ballot, Evidence
+from pipelines.isolate.hints import Hints
+from pipelines.isolate.looking import find_subject, look_closer, next_views
+from pipelines.isolate.own_masks import vote_with_masks
+from pipelines.isolate.rim import full_labels
+from pipelines.isolate.site import Frame, Site
+from pipelines.isolate.solve import Solution, solve
+from pipelines.isolate.spec import IsolateSettings
+from pipelines.isolate.survey import survey
+from pipelines.networks.loading import Network
+from pipelines.projection.framing import up_direction
+
+_ROUNDS = 2
+_VIEWS_PER_ROUND = 5
+# With this many of the user's own masks, or one for every photo, the network is not needed.
+_ENOUGH_MASKS = 8
+# A support whose normal is within 45 degrees of the cameras' up is a floor and not a wall.
+_LEVEL = np.sqrt(0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Isolation:
+    site: Site
+    evidence: Evidence
+    solution: Solution
+    assessment: Assessment
+    labels: np.ndarray  # bool for each element of the capture's geometry
+    up: np.ndarray  # (3,)
+
+
+def gather(
+    capture: Capture,
+    settings: IsolateSettings,
+    masks: Mapping[str, Path],
+    network: Network,
+    progress: Progress,
+) -> tuple[Site, Evidence]:
+    """Ask the photos. `masks` are the user's own, by photo name."""
+    needs_network = len(masks) < min(_ENOUGH_MASKS, len(capture.views))
+    if needs_network:
+        network.prepare()
+    with progress.stage("Studying the model"):
+        aim = None if settings.subject is None else np.array(settings.subject)
+        site = Site.of(capture, Frame.of(capture, aim))
+        ballot = Ballot(survey(site))
+    if masks:
+        with progress.stage("Reading your masks"):
+            vote_with_masks(site, ballot, masks, progress)
+    if needs_network:
+        segmenter = network.segmenter()
+        if not masks:
+            with progress.stage("Finding the object"):
+                find_subject(segmenter, site.scene, ballot, aim is not None, progress)
+        with progress.stage("Tracing the object in the photos"):
+            for done in range(_ROUNDS):
+                guess = solve(ballot.evidence(), Hints())
+                views = next_views(ballot, guess, _VIEWS_PER_ROUND)
+                for count, _ in enumerate(
+                    look_closer(segmenter, site.scene, ballot, guess.labels, views), 1
+                ):
+                    progress.advance(done + count / len(views), _ROUNDS)
+    return site, ballot.evidence()
+
+
+def decide(
+    site: Site, evidence: Evidence, settings: IsolateSettings, progress: Progress
+) -> Isolation:
+    """Label the geometry from the evidence and the user's hints. This needs no photo."""
+    with progress.stage("Cutting the object free"):
+        solution = solve(evidence, Hints.of(settings, site.frame, evidence.surface))
+        if not solution.labels.any():
+            raise InputError(
+                "Nothing is left of the object.", mend="Take back a spot that removes it."
+            )
+        labels = full_labels(site, evidence.surface, solution.labels)
+        assessment = assess(evidence, solution)
+    return Isolation(site, evidence, solution, assessment, labels, _up(site, solution))
+
+
+def _up(site: Site, solution: Solution) -> np.ndarray:
+    up = up_direction(site.views)
+    floors = [plane.normal for plane in solution.footing.supports if plane.normal @ up > _LEVEL]
+    return floors[-1] if floors else up

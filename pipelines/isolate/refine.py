@@ -1,0 +1,45 @@
+"""Photo masks traced by the network in each photo, with the model's silhouette as the prompt."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from pipelines.capture.capture import View
+from pipelines.isolate.looking import best_mask, embedded
+from pipelines.isolate.shots import Shot, box_around, take_shot
+from pipelines.networks.prompts import Segmenter
+from pipelines.projection.silhouettes import Silhouettes
+from pipelines.projection.threads import in_threads
+
+_PICTURE_SIDE = 672
+# A mask that overlaps the silhouette less than this is of something else.
+_LEAST_FIT = 0.5
+
+
+def refined_masks(
+    segmenter: Segmenter, silhouettes: Silhouettes, views: list[View]
+) -> Iterator[np.ndarray]:
+    """(H, W) bool for each view."""
+
+    def shoot(view: View) -> Shot:
+        box = box_around(view, silhouettes.points)
+        return take_shot(silhouettes.look, view, box, _PICTURE_SIDE)
+
+    for shot, embedding in embedded(segmenter, in_threads(shoot, views)):
+        expected = shot.paint(silhouettes.part, _PICTURE_SIDE // 4, empty=np.nan)
+        if (expected == 1).any():
+            logits, fit = best_mask(segmenter, embedding, expected)
+            if fit >= _LEAST_FIT:
+                yield _in_photo(shot, logits)
+                continue
+        yield silhouettes.mask(shot.view.camera)
+
+
+def _in_photo(shot: Shot, logits: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = shot.box
+    mask = np.zeros((shot.view.photo.height, shot.view.photo.width), bool)
+    mask[top:bottom, left:right] = (
+        cv2.resize(shot.to_stored(logits), (right - left, bottom - top)) > 0
+    )
+    return mask

@@ -1,0 +1,70 @@
+"""Surface to photo: the mask of a labelled part in any view."""
+
+import cv2
+import numpy as np
+
+from pipelines.capture.camera import Camera
+from pipelines.projection.surface import Surface, dot
+from pipelines.projection.visibility import Box, Scene, Sight, cropped, reduced
+
+# Larger masks are drawn at this size and enlarged: the surface has no finer detail.
+_LONGEST_SIDE = 2048
+# A detached piece with less than this share of the part's area is a floater, and hides nothing.
+_LEAST_OCCLUDER = 0.05
+
+
+class Silhouettes:
+    """Masks of `part` (N,) bool. `surface` is that of `scene`, with normals facing the cameras."""
+
+    def __init__(self, scene: Scene, surface: Surface, part: np.ndarray) -> None:
+        self.scene, self.part, self.normals = scene, part, surface.normals
+        self.offsets = dot(surface.normals, surface.centres)
+        pieces = surface.graph.components(~part) + 1
+        least = _LEAST_OCCLUDER * surface.areas[part].sum()
+        self.occluders = (np.bincount(pieces, surface.areas) >= least)[pieces]
+        corners = np.flatnonzero(part) if scene.faces is None else np.unique(scene.faces[part])
+        self.points = scene.vertices[corners]
+
+    def look(self, camera: Camera) -> Sight:
+        """The part and what really hides it.
+
+        A surface seen from behind was not there when the photo was taken: it is the table of
+        another pass, in which the object lay on its other side.
+        """
+        facing = self.normals @ camera.centre > self.offsets
+        return self.scene.look(camera, self.part | (self.occluders & facing))
+
+    def mask(self, camera: Camera) -> np.ndarray:
+        """(H, W) bool."""
+        mask = np.zeros((camera.lens.height, camera.lens.width), bool)
+        if box := self._bounds(camera):
+            left, top, right, bottom = box
+            sight = self.look(reduced(cropped(camera, box), _LONGEST_SIDE))
+            drawn = sight.paint(self.part).view(np.uint8) * np.uint8(255)
+            if self.scene.faces is None:
+                drawn = self._join_discs(drawn, sight)
+            mask[top:bottom, left:right] = cv2.resize(drawn, (right - left, bottom - top)) > 127
+        return mask
+
+    def _bounds(self, camera: Camera) -> Box | None:
+        size = np.array([camera.lens.width, camera.lens.height])
+        if not len(self.points):
+            return None
+        pixels = camera.project(self.points)[0].T
+        margin = size.max() / 32 if self.scene.faces is None else 2
+        corners = np.array([pixels.min(axis=1) - margin, pixels.max(axis=1) + margin])
+        # A part that passes beside the camera may reach anywhere in the frame.
+        corners = np.where(np.isnan(corners), np.outer([0, 1], size), corners)
+        left, top, right, bottom = np.clip(corners, 0, size).astype(int).ravel().tolist()
+        return (left, top, right, bottom) if left < right and top < bottom else None
+
+    def _join_discs(self, drawn: np.ndarray, sight: Sight) -> np.ndarray:
+        """Close the gaps between a cloud's discs, and take back what they add to its outline."""
+        seen = drawn > 0
+        if not seen.any():
+            return drawn
+        radii = self.scene.radii[sight.elements[seen]] * sight.nearness[seen]
+        radius = min(float(np.median(radii)) * sight.camera.lens.matrix[0, 0], len(drawn) / 16)
+        grown = cv2.distanceTransform(255 - drawn, cv2.DIST_L2, 3) <= radius
+        inner = cv2.distanceTransform(grown.view(np.uint8), cv2.DIST_L2, 3) > 1.7 * radius
+        return inner.view(np.uint8) * np.uint8(255)
