@@ -53,7 +53,8 @@ _MESSAGES: dict[Verdict, str] = {
 }
 _MEND = (
     "Export the cameras and the geometry from the same project, with the same coordinate system, "
-    "up axis and scale, or give the transform between them."
+    "up axis and scale, or give the transform between them. If you know that they fit, turn "
+    "the check of the poses off."
 )
 
 
@@ -72,7 +73,7 @@ class Fit:
 
     def moved(self, views: Sequence[View]) -> list[View]:
         """The views with their cameras in the geometry's frame."""
-        return [replace(view, camera=view.camera.in_frame(self.frame.matrix)) for view in views]
+        return _moved(views, self.frame)
 
 
 def align(capture: Capture, progress: Progress, fit: Fit | None = None) -> Capture:
@@ -88,7 +89,12 @@ def align(capture: Capture, progress: Progress, fit: Fit | None = None) -> Captu
         progress.warn(f"The geometry was taken {fit.frame.name}, which fits the photos best.")
     if fit.verdict != "fits":
         progress.warn(fit.message)
-    return replace(capture, views=fit.moved(capture.views), frames=[AS_IT_IS])
+    return trusted(replace(capture, frames=[fit.frame]))
+
+
+def trusted(capture: Capture) -> Capture:
+    """The capture with its cameras in the geometry's most likely frame, unchecked."""
+    return replace(capture, views=_moved(capture.views, capture.frames[0]), frames=[AS_IT_IS])
 
 
 def measure_fit(views: Sequence[View], geometry: Geometry, frames: Sequence[Frame]) -> Fit:
@@ -173,6 +179,10 @@ class _Trial:
 
     def _mean(self, amount: Callable[[Comparison], float]) -> float:
         return float(sum(map(amount, self._comparisons)) / max(len(self._comparisons), 1))
+
+
+def _moved(views: Sequence[View], frame: Frame) -> list[View]:
+    return [replace(view, camera=view.camera.in_frame(frame.matrix)) for view in views]
 
 
 def _neighbouring_pairs(views: Sequence[View]) -> tuple[list[tuple[View, View]], float]:
