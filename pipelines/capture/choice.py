@@ -24,3 +24,8 @@ class CaptureChoice(Settings):
         title="Geometry transform",
         description="A row-major 4x4 similarity that takes the geometry into the cameras' frame.",
     )
+    check_poses: bool = Field(
+        True,
+        title="Check that the poses fit the geometry",
+        description="Turn this off only where Facetry refuses poses that you know to be right.",
+    )

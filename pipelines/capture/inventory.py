@@ -1,103 +1,37 @@
-"""Working out what a folder holds."""
+"""Opening a capture."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import pycolmap
-
-from pipelines.capture.camera import Camera
-from pipelines.capture.capture import Capture, View
+from pipelines.capture.camera_files import find_exports
+from pipelines.capture.capture import Capture
 from pipelines.capture.choice import CaptureChoice
-from pipelines.capture.frames import AS_IT_IS, Frame, candidate_frames, given_frame
-from pipelines.capture.lens import Lens
+from pipelines.capture.discovery import Discovery
+from pipelines.capture.findings import Inventory
+from pipelines.capture.wording import export_advice
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
-from pipelines.files.geometry import Geometry
-from pipelines.files.geometry_io import GEOMETRY_SUFFIXES, read_geometry
-from pipelines.files.photos import PHOTO_SUFFIXES, Photo, open_photo
+from pipelines.core.result import RESULT_FILE, read_result
+from pipelines.files.kinds import GEOMETRY_SUFFIXES, PHOTO_SUFFIXES
+from pipelines.files.paths import list_files
 
-
-@dataclass(eq=False)
-class Inventory:
-    """What was found, however little. Paths given as text are relative to `root`."""
-
-    root: Path
-    format: str | None = None
-    camera_count: int = 0
-    photos: list[Photo] = field(default_factory=list)
-    views: list[View] = field(default_factory=list)
-    geometry: Geometry | None = None
-    # The solves and the geometries on offer. The first of each is the one that was taken.
-    camera_files: list[str] = field(default_factory=list)
-    geometry_files: list[str] = field(default_factory=list)
-    # Photo name -> a mask that came with it. These are offered, never used unasked.
-    masks: dict[str, Path] = field(default_factory=dict)
-    # Path -> why that file is not used.
-    ignored: dict[str, str] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    # Why no job can run on this yet.
-    problem: InputError | None = None
-    # The frames that the geometry may be in, the most likely first.
-    frames: list[Frame] = field(default_factory=list)
-
-    @property
-    def photos_alone(self) -> bool:
-        """Whether there are photos to align, and no camera file."""
-        return self.problem is None and not self.camera_files
-
-    def check(self, progress: Progress) -> None:
-        """Raise what stands in a job's way, or else pass the warnings on."""
-        if self.problem:
-            raise self.problem
-        for warning in self.warnings:
-            progress.warn(warning)
-
-    def capture(self) -> Capture:
-        assert self.geometry is not None
-        geometry_file = self.root / self.geometry_files[0]
-        files = [geometry_file, *(photo.path for photo in self.photos)]
-        suffix = geometry_file.suffix.lower()
-        return Capture(self.views, self.photos, self.geometry, suffix, files, self.frames)
-
-    def summary(self) -> dict[str, Any]:
-        geometry = self.geometry
-        is_mesh = geometry is not None and geometry.faces is not None
-        count = 0 if geometry is None else geometry.element_count
-        return {
-            "format": self.format,
-            "cameras": self.camera_count,
-            "photos": len(self.photos),
-            "faces": count if is_mesh else 0,
-            "points": 0 if is_mesh else count,
-            "warnings": self.warnings,
-        }
+__all__ = ["Inventory", "inspect_capture", "open_capture"]
 
 
 def inspect_capture(path: Path, choice: CaptureChoice | None = None) -> Inventory:
-    found = Inventory(root=path)
-    files = sorted(file for file in path.rglob("*") if file.is_file())
-    found.photos = [open_photo(f, f.name) for f in files if f.suffix.lower() in PHOTO_SUFFIXES]
-    found.camera_files = [str(f.parent.relative_to(path)) for f in files if f.stem == "cameras"]
-    found.geometry_files = [
-        str(f.relative_to(path)) for f in files if f.suffix.lower() in GEOMETRY_SUFFIXES
-    ]
-    if found.photos and not found.camera_files:
-        return found
-    if not (found.photos and found.camera_files and found.geometry_files):
-        found.problem = InputError("A capture needs photos, cameras and geometry.", file=path)
-        return found
-    photos = {photo.name: photo for photo in found.photos}
-    images = pycolmap.Reconstruction(path / found.camera_files[0]).images.values()
-    found.format, found.camera_count = "colmap", len(images)
-    for image in sorted(images, key=lambda image: image.name):
-        pose = image.cam_from_world().matrix()
-        camera = Camera(Lens.from_colmap(image.camera), pose[:, :3], pose[:, 3])
-        found.views.append(View(photos[image.name], camera))
-    found.geometry = read_geometry(path / found.geometry_files[0])
-    transform = choice and choice.transform
-    found.frames = [given_frame(transform)] if transform else candidate_frames([AS_IT_IS])
-    return found
+    """Say what a folder or a single file holds.
+
+    A bad file in a folder is noted and passed over; only a bad `path` itself raises InputError.
+    """
+    choice = choice or CaptureChoice()
+    if path.is_file():
+        return _inspect_file(path, choice)
+    if not path.is_dir():
+        raise InputError("There is no such file or folder.", file=path)
+    try:
+        files = _without_results(list_files(path), path)
+    except InputError as problem:
+        return Inventory(path, problem=problem)
+    return Discovery(path, files, choice).run()
 
 
 def open_capture(path: Path, choice: CaptureChoice, progress: Progress) -> Capture:
@@ -105,3 +39,46 @@ def open_capture(path: Path, choice: CaptureChoice, progress: Progress) -> Captu
     found = inspect_capture(path, choice)
     found.check(progress)
     return found.capture()
+
+
+def _inspect_file(path: Path, choice: CaptureChoice) -> Inventory:
+    if advice := export_advice(path):
+        raise advice
+    beside = sorted(file for file in path.parent.iterdir() if file.is_file())
+    files = next((export.files for export in find_exports(beside) if path in export.files), [path])
+    # One photo's XMP or matrix stands for itself, but COLMAP's files mean nothing apart.
+    if not any(file.stem.lower() == "cameras" for file in files):
+        files = [path]
+    discovery = Discovery(path.parent, files, choice)
+    found = discovery.run()
+    is_geometry = path.suffix.lower() in GEOMETRY_SUFFIXES
+    if problem := discovery.geometry_problem if is_geometry else discovery.camera_problem:
+        raise problem
+    if not (found.camera_files or is_geometry or path.suffix.lower() in PHOTO_SUFFIXES):
+        raise InputError(
+            "This is not a camera file in any format that Facetry knows."
+            if path.stat().st_size
+            else "This file is empty.",
+            file=path,
+            mend="Export the cameras again as COLMAP, XML, CSV, SFM, JSON, Bundler or NVM.",
+        )
+    found.is_single_file = True
+    found.problem = InputError(
+        "This is a single file.", file=path, mend="To run a job, give the capture's whole folder."
+    )
+    return found
+
+
+def _without_results(files: list[Path], root: Path) -> list[Path]:
+    """People put --out inside the capture, and its object and masks are no part of the input."""
+    written = set()
+    for file in files:
+        if file.name == RESULT_FILE and file.parent != root:
+            try:
+                written |= {
+                    file,
+                    *(file.parent / name for name in read_result(file.parent)["outputs"]),
+                }
+            except (InputError, KeyError, TypeError):
+                continue
+    return [file for file in files if file not in written]

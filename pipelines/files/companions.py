@@ -51,21 +51,21 @@ class Companions:
 
 
 class TextureWriter:
-    """Writes textures beside a geometry file, each once, under safe and distinct names."""
+    """Writes textures beside a geometry file, each once, under names that start with its own."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, model: Path) -> None:
+        self._folder, self._prefix = model.parent, re.sub(r"\s", "_", f"{model.stem}_")
         self._names: dict[bytes, str] = {}
 
     def write(self, name: str, image: bytes) -> str:
         if image not in self._names:
-            safe = re.sub(r"[^\w.-]", "_", base_name(name)).lstrip(".-")[-120:]
+            safe = re.sub(r"[^\w.-]", "_", base_name(name)).removeprefix(self._prefix)[-60:]
             if not safe.lower().endswith(TEXTURE_SUFFIXES):
                 safe = (safe or "texture") + (".png" if image.startswith(b"\x89PNG") else ".jpg")
-            while safe.lower() in map(str.lower, self._names.values()):
+            while (self._prefix + safe).lower() in map(str.lower, self._names.values()):
                 safe = f"{len(self._names)}_{safe}"
-            (self._folder / safe).write_bytes(image)
-            self._names[image] = safe
+            self._names[image] = self._prefix + safe
+            (self._folder / self._names[image]).write_bytes(image)
         return self._names[image]
 
 

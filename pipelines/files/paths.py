@@ -9,7 +9,7 @@ import os
 import posixpath
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice, takewhile
 from pathlib import Path, PurePosixPath
 
@@ -54,6 +54,19 @@ def comparable(name: str) -> PurePosixPath:
 def shared_length(first: Sequence[str], second: Sequence[str]) -> int:
     """How many leading parts two paths have in common."""
     return sum(takewhile(bool, map(operator.eq, first, second)))
+
+
+def common_folder(files: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath({file.parent for file in files}))
+
+
+def read_head(file: Path, size: int = 8192) -> str:
+    """The start of a file as text, to recognise it by; nothing where it cannot be read."""
+    try:
+        with file.open(encoding="utf-8-sig", errors="replace") as text:
+            return text.read(size)
+    except OSError:
+        return ""
 
 
 def find_named(name: str, named_by: Path, files: Sequence[Path]) -> Path | None:

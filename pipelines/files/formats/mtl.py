@@ -18,7 +18,7 @@ _MAP_OPTIONS = re.compile(
 def read_materials(path: Path, companions: Companions) -> dict[str, Material]:
     materials: dict[str, Material] = {}
     name = None
-    for keyword, rest in _statements(companions.read(path)):
+    for keyword, rest in _statements(companions.read(path).decode("utf-8-sig", errors="replace")):
         if keyword.lower() == "newmtl":
             name = rest
             materials[name] = Material(name)
@@ -33,14 +33,14 @@ def read_materials(path: Path, companions: Companions) -> dict[str, Material]:
     return {name: replace(m, colour=_colour(m)) for name, m in materials.items()}
 
 
-def texture_names(library: bytes) -> list[str]:
+def texture_names(library: str) -> list[str]:
     return [
         _split_map(rest)[1] for key, rest in _statements(library) if _MAP_KEYWORD.fullmatch(key)
     ]
 
 
 def write_materials(path: Path, materials: dict[str, Material]) -> None:
-    textures, lines = TextureWriter(path.parent), []
+    textures, lines = TextureWriter(path), []
     for name, material in materials.items():
         *colour, opacity = material.colour
         plain = ("Kd {:.6g} {:.6g} {:.6g}".format(*colour), f"d {opacity:.6g}", "illum 1")
@@ -54,8 +54,8 @@ def write_materials(path: Path, materials: dict[str, Material]) -> None:
     path.write_text("\n".join(lines), encoding="utf-8")
 
 
-def _statements(library: bytes) -> Iterator[tuple[str, str]]:
-    for line in library.decode("utf-8-sig", errors="replace").splitlines():
+def _statements(library: str) -> Iterator[tuple[str, str]]:
+    for line in library.splitlines():
         words = line.split(maxsplit=1)
         if len(words) == 2 and not words[0].startswith("#"):
             yield words[0], words[1].strip()

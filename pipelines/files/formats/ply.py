@@ -78,7 +78,7 @@ def write(path: Path, geometry: Geometry) -> None:
         face = elements["face"] = {"vertex_indices": geometry.faces.astype(np.int32, copy=False)}
         if geometry.uvs is not None:
             face["texcoord"] = geometry.uvs.reshape(-1, 6).astype(np.float32, copy=False)
-            textures, numbers = _write_textures(path.parent, geometry)
+            textures, numbers = _write_textures(path, geometry)
             comments = [f"comment TextureFile {name}" for name in textures]
             if numbers is not None and textures and numbers.any():
                 face["texnumber"] = numbers
@@ -126,11 +126,11 @@ def _face_materials(
     return numbers, (*materials, Material("untextured")) if bare.any() else materials
 
 
-def _write_textures(folder: Path, geometry: Geometry) -> tuple[list[str], np.ndarray | None]:
+def _write_textures(path: Path, geometry: Geometry) -> tuple[list[str], np.ndarray | None]:
     """The textures' names, and each face's place (F,) among them, -1 for none."""
     if geometry.face_materials is None:
         return [], None
-    writer = TextureWriter(folder)
+    writer = TextureWriter(path)
     names: list[str] = []
     numbers = np.full(len(geometry.materials), -1, np.int32)
     for index in np.flatnonzero(np.bincount(geometry.face_materials)):
