@@ -1,6 +1,7 @@
 """Every job that Facetry offers."""
 
 from pipelines.core.job import Job
+from pipelines.export.spec import EXPORT
 from pipelines.isolate.spec import ISOLATE
 
-JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE,)}
+JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE, EXPORT)}

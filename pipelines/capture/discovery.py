@@ -140,6 +140,7 @@ class Discovery:
                 continue
             found.geometry_sources = [files.pop(name), *companions.used]
             found.geometry_files = [name]
+            found.geometry_warnings = companions.warnings
             found.warnings += companions.warnings
             break
         found.geometry_files += files

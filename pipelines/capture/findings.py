@@ -31,6 +31,8 @@ class Inventory:
     # Path -> why that file is not used.
     ignored: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    # Those of the warnings that are about the geometry's own materials and textures.
+    geometry_warnings: list[str] = field(default_factory=list)
     # Why no job can run on this yet.
     problem: InputError | None = None
     is_single_file: bool = False

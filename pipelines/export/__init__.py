@@ -1,0 +1,1 @@
+"""Writing an isolation's object, background or masks in the form that another tool takes."""

@@ -1,0 +1,39 @@
+"""The export job: a capture and a result of isolating it in, a model or masks out."""
+
+from pipelines.core.job import Order, Outcome
+from pipelines.export.capping import close_cut
+from pipelines.export.isolated import Isolated
+from pipelines.export.photo_masks import write_photo_masks
+from pipelines.export.spec import ExportSettings
+from pipelines.files.geometry_io import write_geometry
+
+
+def run(order: Order, settings: ExportSettings) -> Outcome:
+    assert order.parent
+    with order.progress.stage("Reading the capture"):
+        isolated = Isolated(order.source, order.parent)
+    if settings.masks is None:
+        return _export_model(isolated, order, settings)
+    with order.progress.stage("Writing the masks"):
+        masks = isolated.masks(order.progress)
+        inverted = settings.part == "background"
+        write_photo_masks(order.out, masks, settings.masks, inverted, order.progress)
+    return Outcome(isolated.inputs, {"masks": len(masks)})
+
+
+def _export_model(isolated: Isolated, order: Order, settings: ExportSettings) -> Outcome:
+    progress = order.progress
+    geometry, is_object = isolated.labelled_geometry(progress)
+    keep = is_object if settings.part == "object" else ~is_object
+    part = geometry.select(keep)
+    if not part.element_count:
+        progress.warn(f"The {settings.part} is empty.")
+    if settings.close_cut and geometry.faces is None:
+        progress.warn("A point cloud has no cut to close.")
+    elif settings.close_cut:
+        with progress.stage("Closing the cut"):
+            part = close_cut(geometry, keep)
+    suffix = f".{settings.format}" if settings.format else isolated.suffix
+    with progress.stage(f"Writing the {settings.part}"):
+        write_geometry(order.out / f"{settings.part}{suffix}", part)
+    return Outcome(isolated.inputs, {"kept": int(keep.sum()), "elements": part.element_count})
