@@ -15,10 +15,11 @@ class InputError(Exception):
     def __str__(self) -> str:
         return self.describe()
 
-    def describe(self, root: PurePath | None = None) -> str:
-        """Name the file (relative to `root`, where it lies below it), the cause and the mend."""
+    def describe(self, *roots: PurePath) -> str:
+        """Name the file (relative to the root that it lies below), the cause and the mend."""
         file = self.file
-        if root and isinstance(file, PurePath) and file.is_relative_to(root):
-            file = None if file == root else file.relative_to(root).as_posix()
+        for root in roots:
+            if isinstance(file, PurePath) and file.is_relative_to(root):
+                file = None if file == root else file.relative_to(root).as_posix()
         sentences = f"{self.cause} {self.mend}".strip()
         return f"{file}: {sentences}" if file else sentences

@@ -35,7 +35,7 @@ def execute(job: Job, order: Order, settings: Settings, *, overwrite: bool = Fal
             "job": job.name,
             **outcome.facts,
             "warnings": order.progress.warnings,
-            "settings": settings.model_dump(mode="json"),
+            "settings": _record_settings(settings, order.source),
             "weights": outcome.weights,
             "timings": {stage: round(seconds, 3) for stage, seconds in timings.items()},
             "inputs": _hash_inputs(outcome.inputs, order.source),
@@ -107,8 +107,17 @@ def _files_below(folder: Path) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
 
 
+def _record_settings(settings: Settings, source: Path) -> dict[str, Any]:
+    paths = {name: _record_path(path, source) for name, path in settings if isinstance(path, Path)}
+    return settings.model_dump(mode="json") | paths
+
+
 def _hash_inputs(paths: list[Path], source: Path) -> dict[str, str]:
-    names = [path.relative_to(source) if path.is_relative_to(source) else path for path in paths]
     with ThreadPoolExecutor() as pool:
         hashes = pool.map(file_sha256, paths)
-    return {name.as_posix(): sha256 for name, sha256 in zip(names, hashes, strict=True)}
+    return {_record_path(path, source): sha256 for path, sha256 in zip(paths, hashes, strict=True)}
+
+
+def _record_path(path: Path, source: Path) -> str:
+    """Relative to the source where it lies below it, so that a result reads alike anywhere."""
+    return (path.relative_to(source) if path.is_relative_to(source) else path).as_posix()
