@@ -1,14 +1,18 @@
-"""The `facetry` command."""
+"""The `facetry` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
+import os
 import sys
+from pathlib import Path
 
 from pipelines import __version__
 from pipelines import cli as pipeline_cli
 from pipelines.core.errors import InputError
+from pipelines.registry import JOBS
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+LANES = ["long", "short", "interactive"]
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -17,6 +21,8 @@ def main(argv: list[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"facetry {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    _add_server_commands(commands)
+    _add_push_command(commands)
     pipeline_cli.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
@@ -27,3 +33,57 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def _add_server_commands(commands: argparse._SubParsersAction) -> None:
+    serve = commands.add_parser("serve", help="Serve the whole application on 127.0.0.1.")
+    serve.add_argument("--port", type=int, default=8000, metavar="N", help="8000 by default.")
+    serve.set_defaults(handle=_serve)
+    worker = commands.add_parser("worker", help="Work on the Redis queue that REDIS_URL names.")
+    worker.add_argument("--lanes", nargs="+", choices=LANES, default=LANES, help="All by default.")
+    worker.set_defaults(handle=_work)
+    adduser = commands.add_parser("adduser", help="Make an account.")
+    adduser.add_argument("name", metavar="NAME")
+    adduser.add_argument("--token", action="store_true", help="End with an API token.")
+    adduser.set_defaults(handle=_add_user)
+    for command in (serve, worker, adduser):
+        command.add_argument("--data", type=Path, metavar="DIR", help="The server's data folder.")
+
+
+def _add_push_command(commands: argparse._SubParsersAction) -> None:
+    push = commands.add_parser("push", help="Upload captures to a server, and perhaps run a job.")
+    push.add_argument("folder", type=Path, metavar="FOLDER", help="A capture, many, or a ZIP.")
+    push.add_argument("--url", required=True, help="Such as http://127.0.0.1:8000.")
+    token = os.environ.get("FACETRY_TOKEN")
+    push.add_argument("--token", default=token, required=not token, help="Or set FACETRY_TOKEN.")
+    push.add_argument("--project", required=True, metavar="NAME", help="Made if need be.")
+    runnable = [job.name for job in JOBS.values() if not job.needs_parent]
+    push.add_argument("--run", choices=runnable, help="Run this job on each capture, and wait.")
+    push.add_argument("--out", type=Path, metavar="DIR", help="Download the results here.")
+    push.add_argument("--overwrite", action="store_true", help="Replace the results in --out.")
+    push.add_argument("--settings", type=Path, metavar="FILE", help="The job's, as JSON or TOML.")
+    push.set_defaults(handle=_push)
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    from webapp.server import serve
+
+    serve(arguments.port, arguments.data)
+
+
+def _work(arguments: argparse.Namespace) -> None:
+    from webapp.server import work
+
+    work(arguments.lanes, arguments.data)
+
+
+def _add_user(arguments: argparse.Namespace) -> None:
+    from webapp.server import add_user
+
+    add_user(arguments.name, arguments.token, arguments.data)
+
+
+def _push(arguments: argparse.Namespace) -> None:
+    from webapp.client.push import push
+
+    push(arguments)

@@ -1,0 +1,88 @@
+"""A real `facetry serve` in a process of its own, for benchmarks and tests."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self, TypeVar
+
+import httpx
+
+T = TypeVar("T")
+
+FACETRY = [sys.executable, "-m", "webapp"]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition: Callable[[], T | None], seconds: float = 120) -> T:
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s in vain.")
+        time.sleep(0.03)
+    return value
+
+
+class Server:
+    def __init__(self, folder: Path, **environment: str) -> None:
+        self.data, self.log = folder / "data", folder / "server.log"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | {"FACETRY_DATA": str(self.data)} | environment
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            command = [*FACETRY, "serve", "--port", str(self.port)]
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+        with httpx.Client() as http:
+            wait_for(lambda: self._is_healthy(http))
+
+    def kill(self) -> None:
+        """As a power cut would, with no chance to tidy up."""
+        self.process.kill()
+        self.process.wait()
+        wait_for(self._has_let_go)
+
+    def welcome_link(self) -> str:
+        return re.findall(r"http://\S+/welcome/\w+", self.log.read_text())[-1]
+
+    def add_user(self, name: str) -> list[str]:
+        """The lines that `facetry adduser` prints. The last is a token."""
+        command = [*FACETRY, "adduser", name, "--token"]
+        return subprocess.check_output(command, env=self.environment, text=True).splitlines()
+
+    def api(self, token: str) -> httpx.Client:
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.Client(base_url=f"{self.url}/api", headers=headers, timeout=120)
+
+    def push_command(self, token: str, folder: Path, *options: str | Path) -> list[str]:
+        server = ["--url", self.url, "--token", token]
+        return [*FACETRY, "push", str(folder), *server, "--project", "Pushed", *map(str, options)]
+
+    def _is_healthy(self, http: httpx.Client) -> bool:
+        if self.process.poll() is not None:
+            raise RuntimeError(self.log.read_text())
+        try:
+            return http.get(f"{self.url}/healthz").is_success
+        except httpx.TransportError:
+            return False
+
+    def _has_let_go(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) != 0

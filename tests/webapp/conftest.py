@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+
+from tests.webapp.cast import Person
+from webapp.projects import people
+from webapp.projects.models import Role
+
+
+@pytest.fixture(autouse=True)
+def _empty_site(db, settings):
+    """Row numbers start again in each test, so the files named after them must too."""
+    yield
+    for folder in settings.DATA.iterdir():
+        if folder.is_dir():
+            shutil.rmtree(folder)
+
+
+@pytest.fixture
+def owner():
+    return Person("owner")
+
+
+@pytest.fixture
+def outsider():
+    return Person("outsider")
+
+
+@pytest.fixture
+def project(owner):
+    return people.create_project(owner.user, "Museum")
+
+
+@pytest.fixture
+def viewer(project):
+    person = Person("viewer")
+    people.set_role(project, "viewer", Role.VIEWER)
+    return person
+
+
+@pytest.fixture
+def capture(owner, project, masked_vase):
+    [capture] = owner.deliver(project, masked_vase)
+    return capture
+
+
+@pytest.fixture
+def run(owner, capture):
+    return owner.isolate(capture)

@@ -1,0 +1,52 @@
+"""The HTTP API. Programs send a token; the site's own pages use their session."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+from ninja.security import django_auth
+
+from pipelines import __version__
+from pipelines.core.errors import InputError
+from webapp.captures import api as captures
+from webapp.datasets import api as datasets
+from webapp.datasets import tus
+from webapp.datasets.uploads import BusyError
+from webapp.projects import api as projects
+from webapp.runs import api as runs
+
+api = NinjaAPI(
+    title="Facetry",
+    version=__version__,
+    description="Upload captures, run jobs on them and download the results. Send a token from "
+    "your account page as `Authorization: Bearer TOKEN`. A refusal's `detail` says why.",
+    auth=[projects.TokenAuth(), django_auth],
+    urls_namespace="api",
+)
+for module in (projects, tus, datasets, captures, runs):
+    api.add_router("", module.router)
+
+
+def _refuse(request: HttpRequest, status: int, detail: object) -> HttpResponse:
+    return api.create_response(request, {"detail": str(detail)}, status=status)
+
+
+@api.exception_handler(InputError)
+def bad_input(request: HttpRequest, error: InputError) -> HttpResponse:
+    return _refuse(request, 422, error)
+
+
+@api.exception_handler(ValidationError)
+def invalid_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors)
+    return _refuse(request, 422, "; ".join(faults))
+
+
+@api.exception_handler(PermissionDenied)
+def forbidden(request: HttpRequest, error: PermissionDenied) -> HttpResponse:
+    return _refuse(request, 403, error)
+
+
+@api.exception_handler(BusyError)
+def busy(request: HttpRequest, error: BusyError) -> HttpResponse:
+    return _refuse(request, 423, "Another request is writing to this upload. Try again shortly.")

@@ -1,0 +1,1 @@
+"""The pages and API routes that show captures together with their runs."""

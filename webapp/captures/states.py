@@ -1,0 +1,68 @@
+"""Where each capture stands, worked out by the database so that lists can be filtered by it."""
+
+from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
+
+from pipelines.isolate.spec import ISOLATE
+from webapp.datasets.models import Dataset
+from webapp.projects.models import Project
+from webapp.runs.models import Run, Verdict
+from webapp.tasks.models import ACTIVE, State
+
+
+class CaptureState(models.TextChoices):
+    READING = "reading"
+    INCOMPLETE = "incomplete", "Needs mending"
+    READY = "ready"
+    RUNNING = "running"
+    FAILED = "failed"
+    NEEDS_LOOK = "needs_look", "Needs a look"
+    TO_REVIEW = "to_review", "To review"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    IN_BIN = "in_bin", "In the bin"
+
+
+def captures() -> QuerySet[Dataset]:
+    """Captures with their `state`, and as `result_id` the accepted or else the latest result."""
+    runs = Run.objects.filter(version=OuterRef("current"), job=ISOLATE.name)
+    results = runs.filter(task__state=State.SUCCEEDED).annotate(
+        is_accepted=Q(verdict=Verdict.ACCEPTED),
+        standing=Case(
+            When(verdict="", needs_look=True, then=Value(CaptureState.NEEDS_LOOK)),
+            When(verdict="", then=Value(CaptureState.TO_REVIEW)),
+            default=F("verdict"),
+        ),
+    )
+    result = results.order_by("-is_accepted", "-pk")[:1]
+    is_unusable = Q(current__task__state=State.FAILED) | ~Q(current__problem="")
+    state = Case(
+        When(in_bin=True, then=Value(CaptureState.IN_BIN)),
+        When(Exists(runs.filter(task__state__in=ACTIVE)), then=Value(CaptureState.RUNNING)),
+        When(current__task__state__in=ACTIVE, then=Value(CaptureState.READING)),
+        When(is_unusable, then=Value(CaptureState.INCOMPLETE)),
+        When(Exists(results), then=Subquery(result.values("standing"))),
+        When(Exists(runs.filter(task__state=State.FAILED)), then=Value(CaptureState.FAILED)),
+        default=Value(CaptureState.READY),
+        output_field=models.CharField(),
+    )
+    return Dataset.objects.annotate(state=state, result_id=Subquery(result.values("pk")))
+
+
+def search(project: Project, text: str = "", state: str = "", tag: str = "") -> QuerySet[Dataset]:
+    found = captures().filter(project=project, in_bin=state == CaptureState.IN_BIN)
+    for word in text.split():
+        found = found.filter(name__icontains=word)
+    if state:
+        found = found.filter(state=state)  # type: ignore[misc]
+    if tag:
+        found = found.filter(tags__name=tag)
+    listed = found.select_related("current__task").defer("current__findings")
+    return listed.prefetch_related("tags").order_by("name")
+
+
+def results_to_review(project: Project) -> QuerySet[Run]:
+    """One result for each capture, the least confident first."""
+    shown = captures().filter(project=project, in_bin=False).values("result_id")  # type: ignore[misc]
+    results = Run.objects.filter(pk__in=shown).select_related("dataset", "version", "task")
+    return results.order_by("confidence", "pk")

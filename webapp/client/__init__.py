@@ -1,0 +1,1 @@
+"""`facetry push`: a client of the HTTP API. It needs no Django."""

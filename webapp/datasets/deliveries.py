@@ -1,0 +1,99 @@
+"""Turning uploaded files into captures."""
+
+from collections.abc import Iterator, Mapping
+from os.path import commonpath
+from pathlib import PurePosixPath
+
+from django.db import transaction
+
+from pipelines.capture.layout import is_litter, split_captures
+from pipelines.core.errors import InputError
+from pipelines.files.kinds import PHOTO_SUFFIXES
+from webapp.datasets import archives, blobs, versions
+from webapp.datasets.blobs import Files
+from webapp.datasets.models import Dataset, Delivery
+from webapp.datasets.paths import clean_path
+from webapp.projects.models import Project, User
+from webapp.tasks.attempt import Attempt
+from webapp.tasks.models import Lane
+from webapp.tasks.queue import enqueue
+
+UNNAMED = "Capture"
+
+
+def deliver(
+    project: Project, author: User, hashes: Mapping[str, str], target: Dataset | None
+) -> Delivery:
+    """Queue the sorting of uploaded files, given as path -> SHA-256."""
+    files = {clean_path(path): sha256 for path, sha256 in hashes.items()}
+    files = {path: sha256 for path, sha256 in files.items() if not is_litter(path)}
+    if not files:
+        raise InputError("There are no files to deliver.")
+    stored = blobs.find(project.pk, set(files.values()))
+    for path in (path for path, sha256 in files.items() if sha256 not in stored):
+        raise InputError("This file has not been uploaded to the project.", file=path)
+    with transaction.atomic():
+        task = enqueue(f"{__name__}:sort", Lane.SHORT, urgent=True)
+        return project.deliveries.create(author=author, files=files, target=target, task=task)
+
+
+def sort(attempt: Attempt) -> None:
+    delivery = Delivery.objects.get(task=attempt.task_id)
+    stored = blobs.find(delivery.project_id, set(delivery.files.values()))
+    files = {path: stored[sha256] for path, sha256 in delivery.files.items()}
+    files = _unpack_archives(files, attempt, in_own_folder=delivery.target_id is None)
+    if not files:
+        raise InputError(" ".join(attempt.progress.warnings) or "The archive is empty.")
+    with attempt.progress.stage("Sorting the files into captures"):
+        if delivery.target_id:
+            with attempt.publishing():
+                delivery.datasets.add(versions.add_files(delivery.target_id, files))
+                _keep_notes(delivery, attempt)
+            return
+        # One transaction each, so that hundreds do not hold the database. Repeating is harmless.
+        for name, inside in attempt.progress.each(list(_folders(files, attempt))):
+            try:
+                delivery.datasets.add(versions.receive_folder(delivery.project_id, name, inside))
+            except InputError as error:
+                attempt.progress.warn(f"{name} was left out. {error}")
+    with attempt.publishing():
+        _keep_notes(delivery, attempt)
+
+
+def _keep_notes(delivery: Delivery, attempt: Attempt) -> None:
+    delivery.notes = attempt.progress.warnings
+    delivery.save(update_fields=["notes"])
+
+
+def _unpack_archives(files: Files, attempt: Attempt, *, in_own_folder: bool) -> Files:
+    """A ZIP inside a folder of photos is one of that capture's own files, and stays packed."""
+    has_photos = any(path.lower().endswith(PHOTO_SUFFIXES) for path in files)
+    unpacked: Files = {}
+    for path, blob in files.items():
+        if not path.lower().endswith(".zip") or (has_photos and "/" in path):
+            unpacked[path] = blob
+            continue
+        with attempt.progress.stage(f"Unpacking {path}"), attempt.scratch() as scratch:
+            try:
+                members = archives.unpack(path, blob, scratch, attempt.progress)
+            except InputError as error:
+                attempt.progress.warn(str(error))
+                continue
+        # Beside loose files, an archive such as images.zip is a part of their capture.
+        folder = PurePosixPath(path).with_suffix("") if in_own_folder else PurePosixPath()
+        is_wrapped = all(member.startswith(f"{folder.name}/") for member in members)
+        folder = folder.parent if is_wrapped else folder
+        unpacked |= {str(folder / member): content for member, content in members.items()}
+    return unpacked
+
+
+def _folders(files: Files, attempt: Attempt) -> Iterator[tuple[str, Files]]:
+    """Each capture's name, and its files by their paths inside it."""
+    groups = split_captures(files)
+    if loose := sorted(files.keys() - {path for paths in groups.values() for path in paths}):
+        listed = ", ".join(loose[:5]) + (f" and {len(loose) - 5} more" if loose[5:] else "")
+        attempt.progress.warn(f"These files belong to no capture, and were left out: {listed}.")
+    for folder, paths in groups.items():
+        folder = folder or commonpath([PurePosixPath(p).parent for p in paths]).partition("/")[0]
+        inside = {path.removeprefix(f"{folder}/"): files[path] for path in paths}
+        yield PurePosixPath(folder).name or UNNAMED, inside

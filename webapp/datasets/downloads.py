@@ -1,0 +1,51 @@
+"""Responses that carry stored files."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+
+from django.http import FileResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from zipstream import ZipStream
+
+from webapp.datasets import blobs
+from webapp.datasets.models import Blob
+
+BLOCK_BYTES = 2**20
+# Stored files never change, but only this user may keep them.
+KEEP_PRIVATELY = "private, max-age=86400"
+
+
+def download(blob: Blob, name: str) -> FileResponse:
+    """Always an attachment of no particular type, so that no upload is ever run as a page."""
+    response = show(blob, "application/octet-stream")
+    response["Content-Disposition"] = _attachment(PurePosixPath(name).name)
+    return response
+
+
+def show(blob: Blob, content_type: str) -> FileResponse:
+    """For blobs that Facetry made itself."""
+    response = FileResponse(blobs.read(blob), content_type=content_type)
+    response.block_size = BLOCK_BYTES
+    response["Cache-Control"] = KEEP_PRIVATELY
+    return response
+
+
+def download_zip(files: Mapping[str, Blob | bytes], name: str) -> StreamingHttpResponse:
+    archive = ZipStream(sized=True)
+    for path, content in files.items():
+        if isinstance(content, Blob):
+            archive.add(_blocks(content), path, size=content.size)
+        else:
+            archive.add(content, path)
+    headers = {"Content-Length": len(archive), "Content-Disposition": _attachment(f"{name}.zip")}
+    return StreamingHttpResponse(archive, content_type="application/zip", headers=headers)
+
+
+def _attachment(name: str) -> str:
+    return content_disposition_header(True, name) or ""
+
+
+def _blocks(blob: Blob) -> Iterator[bytes]:
+    with blobs.read(blob) as file:
+        while block := file.read(BLOCK_BYTES):
+            yield block

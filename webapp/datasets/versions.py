@@ -1,0 +1,118 @@
+"""Making captures, and new versions of them. Nothing here changes a version that exists."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.db import transaction
+
+from pipelines.capture.choice import CaptureChoice
+from pipelines.files.limits import MAX_CAPTURE_BYTES, MAX_FILES, check_limit
+from webapp.datasets.blobs import Files, by_path
+from webapp.datasets.models import Dataset, DatasetVersion, VersionFile
+from webapp.datasets.paths import check_fit_together
+from webapp.projects.models import Project
+from webapp.tasks.models import Lane, State
+from webapp.tasks.queue import enqueue
+
+LONGEST_NAME = 200
+
+
+@transaction.atomic
+def receive_folder(project_id: int, name: str, files: Files) -> Dataset:
+    """Update the capture that this folder became before, or make a new one."""
+    project, name = Project.objects.select_for_update().get(pk=project_id), name[:LONGEST_NAME]
+    for dataset in project.datasets.filter(source=name, in_bin=False).order_by("-pk"):
+        if _are_one_capture(files, by_path(dataset.version.files.all())):
+            later = by_path(dataset.version.files.filter(added_later=True))
+            _add_version(dataset, later | files, later.keys() - files.keys())
+            return dataset
+    dataset = project.datasets.create(name=_free_name(project, name), source=name)
+    _add_version(dataset, files, ())
+    return dataset
+
+
+@transaction.atomic
+def add_files(dataset_id: int, files: Files) -> Dataset:
+    """Add files to a capture, replacing those at the same paths."""
+    dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
+    present = by_path(dataset.version.files.all())
+    placed = _place(files, present, dataset.source)
+    later = by_path(dataset.version.files.filter(added_later=True))
+    _add_version(dataset, present | placed, later.keys() | (placed.keys() - present.keys()))
+    return dataset
+
+
+@transaction.atomic
+def choose(dataset_id: int, choice: CaptureChoice) -> Dataset:
+    """Read the same files with another solve, geometry or transform."""
+    dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
+    files = dataset.version.files
+    later = by_path(files.filter(added_later=True))
+    _add_version(dataset, by_path(files.all()), later, choice.model_dump(exclude_defaults=True))
+    return dataset
+
+
+def _add_version(
+    dataset: Dataset, files: Files, later: Collection[str], choice: dict[str, Any] | None = None
+) -> None:
+    check_fit_together(files)
+    check_limit(len(files), MAX_FILES, "files", dataset.name, "Split it.")
+    size = sum(blob.size for blob in files.values())
+    check_limit(size, MAX_CAPTURE_BYTES, "bytes", dataset.name, "Split it.")
+    previous = dataset.current
+    if choice is None:
+        choice = _still_possible(previous.choice, files) if previous else {}
+    is_read = previous and previous.task.state != State.FAILED
+    if previous and is_read and (choice, files) == (previous.choice, by_path(previous.files.all())):
+        return
+    dataset.current = version = DatasetVersion.objects.create(
+        project_id=dataset.project_id,
+        dataset=dataset,
+        number=previous.number + 1 if previous else 1,
+        choice=choice,
+        # Someone who changes a capture is looking at it; new ones may come in hundreds.
+        task=enqueue("webapp.datasets.ingest:ingest", Lane.SHORT, urgent=previous is not None),
+    )
+    dataset.save(update_fields=["current"])
+    VersionFile.objects.bulk_create(
+        VersionFile(version=version, path=path, blob=blob, added_later=path in later)
+        for path, blob in files.items()
+    )
+
+
+def _are_one_capture(new: Files, old: Files) -> bool:
+    """Many folders are called "scan" or "capture", so the name alone proves nothing."""
+    unchanged = sum(old.get(path) == blob for path, blob in new.items())
+    return 2 * unchanged > min(len(new), len(old))
+
+
+def _free_name(project: Project, name: str) -> str:
+    taken = set(project.datasets.filter(name__startswith=name).values_list("name", flat=True))
+    names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def _still_possible(choice: dict[str, Any], files: Files) -> dict[str, Any]:
+    """Forget a chosen file or folder that is gone. "cameras.xml#2" names a part of a file."""
+    present = {*files, *(str(folder) for path in files for folder in PurePosixPath(path).parents)}
+    return {
+        name: value
+        for name, value in choice.items()
+        if not isinstance(value, str) or {value, value.rpartition("#")[0]} & present
+    }
+
+
+def _place(files: Files, present: Files, source: str) -> Files:
+    """A dropped file knows only the end of its path. It replaces the one file that ends alike."""
+    by_name = defaultdict(list)
+    for path in present:
+        by_name[PurePosixPath(path).name].append(path)
+    placed = {}
+    for path, blob in files.items():
+        inside = path if path in present else path.removeprefix(f"{source}/")
+        alike = [p for p in by_name[PurePosixPath(path).name] if f"/{p}".endswith(f"/{inside}")]
+        placed[alike[0] if len(alike) == 1 else inside] = blob
+    return placed

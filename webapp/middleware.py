@@ -1,0 +1,58 @@
+"""What holds for every request."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from pipelines.core.errors import InputError
+
+View = Callable[[HttpRequest], HttpResponse]
+
+POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def content_security_policy(view: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = view(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return respond
+
+
+class PagesNeedLogin(LoginRequiredMiddleware):
+    """Pages are closed unless marked open. The API authenticates by itself, with tokens too."""
+
+    def process_view(self, request: HttpRequest, *args: Any) -> HttpResponseBase | None:
+        if request.resolver_match and request.resolver_match.namespace == "api":
+            return None
+        return super().process_view(request, *args)
+
+    def handle_no_permission(self, request: HttpRequest, view: Any) -> Any:
+        if "HX-Request" in request.headers:
+            # A part of a page cannot show the login form; reloading the whole page leads to it.
+            return HttpResponse(status=401, headers={"HX-Refresh": "true"})
+        return super().handle_no_permission(request, view)
+
+
+class InputErrorsBecomeMessages(MiddlewareMixin):
+    """An action that is refused leads back to its page, which says why."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, InputError) or request.method != "POST":
+            return None
+        messages.error(request, str(error))
+        page = request.headers.get("Referer", "")
+        if not url_has_allowed_host_and_scheme(page, request.get_host()):
+            return redirect("home")
+        return redirect(urlsplit(page)._replace(fragment="").geturl())

@@ -1,0 +1,1 @@
+"""People, roles, tokens, label classes, and the one access check."""

@@ -1,0 +1,49 @@
+"""The one access check. Every page, file and API route gets its records through here.
+
+An outsider gets 404, so that nothing shows what exists; a member without the right gets 403.
+"""
+
+from typing import Any, TypeVar, cast
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from webapp.projects.models import RIGHTS, Membership, Project, Right, User
+
+Record = TypeVar("Record", bound=Model)
+
+
+def signed_in(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def my_projects(request: HttpRequest) -> QuerySet[Project]:
+    return Project.objects.filter(memberships__user=signed_in(request))
+
+
+def get_project(request: HttpRequest, project_id: int, right: Right = Right.VIEW) -> Project:
+    memberships = Membership.objects.select_related("project")
+    membership = memberships.filter(project_id=project_id, user=signed_in(request)).first()
+    if membership is None:
+        raise Http404
+    project = membership.project
+    project.rights = RIGHTS[membership.role]
+    if right not in project.rights:
+        raise PermissionDenied(
+            f"Your role in this project, {membership.role}, does not allow that."
+        )
+    return project
+
+
+def get_record(
+    request: HttpRequest,
+    records: type[Record] | QuerySet[Record],
+    pk: Any,
+    right: Right = Right.VIEW,
+) -> Record:
+    """One record of a model that has a `project`."""
+    record: Any = get_object_or_404(records, pk=pk)
+    record.project = get_project(request, record.project_id, right)
+    return record

@@ -1,0 +1,71 @@
+from datetime import datetime
+from typing import Annotated
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Router, Schema, Status
+from ninja.pagination import paginate
+from ninja.security import HttpBearer
+from pydantic import StringConstraints
+
+from webapp.projects import people
+from webapp.projects.access import get_project, my_projects, signed_in
+from webapp.projects.models import Project, Right, Role, Token, User
+
+router = Router(tags=["Projects"])
+
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"
+    ),
+]
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        user = User.objects.filter(tokens__digest=Token.digest_of(token), is_active=True).first()
+        if user:
+            request.user = user
+        return user
+
+
+class ProjectIn(Schema):
+    name: Name
+
+
+class ProjectOut(Schema):
+    id: int
+    name: str
+    created: datetime
+
+
+class MemberIn(Schema):
+    username: Name
+    role: Role | None
+
+
+@router.get("/projects", response=list[ProjectOut])
+@paginate
+def list_projects(request: HttpRequest, name: Name | None = None) -> QuerySet[Project]:
+    """The projects that you are a member of."""
+    return my_projects(request).filter(name=name) if name else my_projects(request)
+
+
+@router.post("/projects", response={201: ProjectOut})
+def create_project(request: HttpRequest, project: ProjectIn) -> Status:
+    """Make a project, with you as its owner."""
+    return Status(201, people.create_project(signed_in(request), project.name))
+
+
+@router.get("/projects/{int:project_id}", response=ProjectOut)
+def read_project(request: HttpRequest, project_id: int) -> Project:
+    return get_project(request, project_id)
+
+
+@router.post("/projects/{int:project_id}/members", response={204: None})
+def set_member(request: HttpRequest, project_id: int, member: MemberIn) -> Status:
+    """Add a member or change their role. A null role removes them."""
+    project = get_project(request, project_id, Right.ADMINISTER)
+    people.set_role(project, member.username, member.role)
+    return Status(204, None)

@@ -1,0 +1,1 @@
+"""Running jobs on captures, and reviewing their results."""

@@ -1,0 +1,151 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+from pydantic import create_model
+
+from pipelines.core.job import Job
+from pipelines.registry import JOBS
+from webapp.datasets import downloads, pictures
+from webapp.datasets.api import FileOut, file_at
+from webapp.datasets.models import Dataset
+from webapp.projects.access import get_project, get_record, signed_in
+from webapp.projects.models import Right
+from webapp.runs import outputs, review, running, viewing
+from webapp.runs.models import Run, Verdict
+from webapp.tasks import queue
+from webapp.tasks.schemas import TaskOut
+
+router = Router(tags=["Runs"])
+
+
+class RunOut(Schema):
+    id: int
+    capture_id: int = Field(alias="dataset_id")
+    version_id: int
+    parent_id: int | None
+    job: str
+    settings: dict[str, Any]
+    task: TaskOut
+    result: dict[str, Any] = Field(description="result.json, less its inputs and outputs.")
+    verdict: Verdict | None
+    reviewed: datetime | None
+    page: str = Field(alias="get_absolute_url")
+
+    @staticmethod
+    def resolve_verdict(run: Run) -> str | None:
+        return run.verdict or None
+
+
+class VerdictIn(Schema):
+    verdict: Verdict | None
+
+
+def _add_start_route(job: Job) -> None:
+    request_model: Any = create_model(
+        f"Start{job.name.capitalize()}",
+        __config__={"extra": "forbid"},
+        settings=(job.settings, Field(default_factory=job.settings)),
+        parent=(int | None, Field(None, description=f"The {job.parent} run to start from.")),
+    )
+
+    @router.post(
+        f"/captures/{{int:capture_id}}/runs/{job.name}",
+        response={202: RunOut},
+        operation_id=f"start_{job.name}",
+        url_name=f"start_{job.name}",
+        summary=job.title,
+        description=job.summary,
+    )
+    def start_run(request: HttpRequest, capture_id: int, start: request_model) -> Status:
+        capture = get_record(request, Dataset, capture_id, Right.RUN)
+        asked: Any = start
+        parent = None if asked.parent is None else get_object_or_404(capture.runs, pk=asked.parent)
+        values = asked.settings.model_dump(mode="json", exclude_defaults=True)
+        return Status(202, running.start(capture, signed_in(request), job, values, parent))
+
+
+for _job in JOBS.values():
+    _add_start_route(_job)
+
+
+@router.get("/captures/{int:capture_id}/runs", response=list[RunOut])
+@paginate
+def list_runs(request: HttpRequest, capture_id: int) -> QuerySet[Run]:
+    """The latest first."""
+    return get_record(request, Dataset, capture_id).runs.select_related("task")
+
+
+@router.get("/runs/{int:run_id}", response=RunOut)
+def read_run(request: HttpRequest, run_id: int) -> Run:
+    return get_record(request, Run.objects.select_related("task"), run_id)
+
+
+@router.post("/runs/{int:run_id}/cancel", response=RunOut)
+def cancel_run(request: HttpRequest, run_id: int) -> Run:
+    """A run that has ended stays as it is."""
+    run = get_record(request, Run, run_id, Right.RUN)
+    queue.cancel(run.task)
+    return run
+
+
+@router.post("/runs/{int:run_id}/repeat", response={202: RunOut})
+def repeat_run(request: HttpRequest, run_id: int) -> Status:
+    run = get_record(request, Run, run_id, Right.RUN)
+    return Status(202, running.repeat(run, signed_in(request)))
+
+
+@router.put("/runs/{int:run_id}/verdict", response=RunOut)
+def judge_run(request: HttpRequest, run_id: int, judgement: VerdictIn) -> Run:
+    """Accept or reject a result, or with null do neither. A capture has one accepted result."""
+    run = get_record(request, Run, run_id, Right.REVIEW)
+    review.judge(run, signed_in(request), judgement.verdict)
+    return run
+
+
+@router.get("/runs/{int:run_id}/files", response=list[FileOut])
+@paginate
+def list_run_files(request: HttpRequest, run_id: int) -> QuerySet:
+    """The files that the local command writes into its --out folder."""
+    return get_record(request, Run, run_id).files.select_related("blob").order_by("path")
+
+
+@router.get("/runs/{int:run_id}/files/{path:path}")
+def download_run_file(request: HttpRequest, run_id: int, path: str) -> HttpResponseBase:
+    return downloads.download(file_at(get_record(request, Run, run_id).files.all(), path), path)
+
+
+@router.get("/runs/{int:run_id}/download/{bundle}")
+def download_bundle(request: HttpRequest, run_id: int, bundle: outputs.Bundle) -> HttpResponseBase:
+    """One file as it is, or several as a ZIP."""
+    return outputs.download_bundle(get_record(request, Run, run_id), bundle)
+
+
+@router.get("/projects/{int:project_id}/accepted")
+def download_accepted(request: HttpRequest, project_id: int) -> HttpResponseBase:
+    """A ZIP of every accepted object, named after its capture, with a SHA256SUMS list."""
+    return outputs.download_accepted(get_project(request, project_id))
+
+
+@router.get("/runs/{int:run_id}/pictures/{size}/{path:path}")
+def result_picture(
+    request: HttpRequest, run_id: int, size: pictures.Size, path: str
+) -> HttpResponseBase:
+    """A reduced JPEG of a photo, with the run's mask drawn over it."""
+    run = get_record(request, Run, run_id)
+    photo = file_at(run.version.files.all(), path)
+    return pictures.picture(photo, size, viewing.mask_of(run, path))
+
+
+@router.get("/runs/{int:run_id}/preview-labels", include_in_schema=False)
+def preview_labels(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_record(request, Run, run_id)
+    if run.preview is None:
+        raise Http404
+    labels = viewing.preview_labels(run, run.preview)
+    headers = {"Cache-Control": downloads.KEEP_PRIVATELY}
+    return HttpResponse(labels, content_type="application/octet-stream", headers=headers)

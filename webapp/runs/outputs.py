@@ -1,0 +1,62 @@
+"""A run's files, as people download them."""
+
+from enum import StrEnum
+from pathlib import PurePosixPath
+
+from django.http import Http404, HttpResponseBase
+
+from pipelines.core.result import RESULT_FILE
+from webapp.datasets import downloads
+from webapp.datasets.blobs import Files, by_path
+from webapp.datasets.models import Blob
+from webapp.names import safe_name
+from webapp.projects.models import Project
+from webapp.runs.models import Run, Verdict
+
+
+class Bundle(StrEnum):
+    OBJECT = "object"
+    MASKS = "masks"
+    LABELS = "labels"
+    # All but result.json: what an export made.
+    EXPORT = "export"
+    EVERYTHING = "everything"
+
+
+def bundle_files(run: Run, bundle: Bundle) -> Files:
+    files = run.files.all()
+    if bundle == Bundle.EXPORT:
+        files = files.exclude(path=RESULT_FILE)
+    elif bundle != Bundle.EVERYTHING:
+        files = files.filter(path__startswith=bundle.value)
+    return by_path(files)
+
+
+def download_bundle(run: Run, bundle: Bundle) -> HttpResponseBase:
+    """One file as it is, or several as a ZIP, named after the capture."""
+    files, capture = bundle_files(run, bundle), safe_name(run.dataset.name)
+    if not files:
+        raise Http404
+    if len(files) > 1:
+        return downloads.download_zip(files, f"{capture}-{bundle}")
+    [(path, blob)] = files.items()
+    return downloads.download(blob, f"{capture}-{PurePosixPath(path).name}")
+
+
+def download_accepted(project: Project) -> HttpResponseBase:
+    """Every accepted object, and a list that `sha256sum --check` reads."""
+    runs = project.runs.filter(verdict=Verdict.ACCEPTED, dataset__in_bin=False)
+    files: dict[str, Blob] = {}
+    taken = {"sha256sums"}
+    for run in runs.select_related("dataset").order_by("dataset__name"):
+        name = safe_name(run.dataset.name)
+        while name.casefold() in taken:
+            name = f"{name} ({run.dataset_id})"
+        taken.add(name.casefold())
+        parts = bundle_files(run, Bundle.OBJECT)
+        for path, blob in parts.items():
+            # An OBJ refers to its materials by name, so those keep theirs, in a folder.
+            files[f"{name}/{path}" if len(parts) > 1 else name + PurePosixPath(path).suffix] = blob
+    sums = "".join(f"{blob.sha256}  {path}\n" for path, blob in files.items())
+    title = f"{safe_name(project.name)}-accepted"
+    return downloads.download_zip({**files, "SHA256SUMS": sums.encode()}, title)

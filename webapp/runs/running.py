@@ -1,0 +1,107 @@
+"""Starting a run, and performing it on a worker."""
+
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from pipelines.capture.choice import CaptureChoice
+from pipelines.core.errors import InputError
+from pipelines.core.job import Job, Order, Settings
+from pipelines.core.result import execute
+from webapp.datasets import blobs
+from webapp.datasets.models import Dataset, DatasetVersion, Preview
+from webapp.datasets.paths import clean_path
+from webapp.projects.models import User
+from webapp.runs.models import Run, RunFile
+from webapp.tasks.attempt import Attempt
+from webapp.tasks.models import Lane
+from webapp.tasks.queue import enqueue
+
+
+@transaction.atomic
+def start(
+    dataset: Dataset, author: User, job: Job, values: dict[str, Any], parent: Run | None = None
+) -> Run:
+    """Queue `job` on the dataset as it is now, or on the version that `parent` ran on."""
+    _check_parent(job, parent)
+    version = parent.version if parent else dataset.version
+    if version.problem:
+        raise InputError(version.problem)
+    choice = version.choice if issubclass(job.settings, CaptureChoice) else {}
+    settings = job.parse_settings(choice | values)
+    _check_settings(settings, version)
+    lane = _lane(job, settings, parent)
+    return Run.objects.create(
+        project_id=dataset.project_id,
+        dataset=dataset,
+        version=version,
+        job=job.name,
+        settings=settings.model_dump(mode="json"),
+        parent=parent,
+        own_preview=parent.own_preview if parent else None,
+        author=author,
+        task=enqueue(f"{__name__}:perform", lane, urgent=parent is not None),
+    )
+
+
+def repeat(run: Run, author: User) -> Run:
+    """The same job and settings again; without a parent, on the capture's present files."""
+    values = {k: v for k, v in run.settings.items() if k not in CaptureChoice.model_fields}
+    return start(run.dataset, author, run.spec, values, run.parent)
+
+
+def perform(attempt: Attempt) -> None:
+    run = Run.objects.select_related("version", "parent").get(task=attempt.task_id)
+    source = blobs.lay_out(blobs.by_path(run.version.files.all()))
+    parent = blobs.lay_out(blobs.by_path(run.parent.files.all())) if run.parent else None
+    settings = run.spec.parse_settings(run.settings)
+    paths = {name: source / value for name, value in settings if isinstance(value, Path)}
+    with attempt.scratch() as scratch:
+        order = Order(source, scratch / "out", attempt.progress, parent)
+        try:
+            result = execute(run.spec, order, settings.model_copy(update=paths))
+        except InputError as error:
+            raise InputError(error.describe(source, *filter(None, [parent]))) from error
+        with attempt.progress.stage("Saving the result"):
+            files = blobs.store_folder(run.project_id, order.out)
+            if "unaligned_photos" in result and run.own_preview is None:
+                run.own_preview = _preview_of_own_solve(run, order, scratch)
+    run.result = {key: value for key, value in result.items() if key not in ("inputs", "outputs")}
+    run.confidence, run.needs_look = result.get("confidence"), result.get("needs_look", False)
+    with attempt.publishing():
+        run.save(update_fields=["result", "confidence", "needs_look", "own_preview"])
+        RunFile.objects.bulk_create(RunFile(run=run, path=p, blob=b) for p, b in files.items())
+
+
+def _preview_of_own_solve(run: Run, order: Order, scratch: Path) -> Preview:
+    from pipelines.capture.solve import read_solved_capture
+    from webapp.datasets.ingest import store_preview
+
+    capture = read_solved_capture(order.source, order.out)
+    return store_preview(run.project_id, capture, order.source, scratch)[0]
+
+
+def _check_parent(job: Job, parent: Run | None) -> None:
+    if parent is None and job.needs_parent:
+        raise InputError(f"{job.title} needs a finished {job.parent} run as its parent.")
+    if parent and not (parent.job == job.parent and parent.task.has_succeeded):
+        raise InputError(f"The parent is not a finished {job.parent} run.")
+
+
+def _check_settings(settings: Settings, version: DatasetVersion) -> None:
+    chosen = dict(CaptureChoice(**version.choice))
+    for name, value in settings:
+        if chosen.get(name, value) != value:
+            raise InputError(f"“{name}” belongs to the capture.", mend="Choose it there.")
+        # On a server, a path means a place inside the capture and nowhere else.
+        if isinstance(value, Path) and value != Path():
+            clean_path(value.as_posix())
+
+
+def _lane(job: Job, settings: Settings, parent: Run | None) -> Lane:
+    if job.output_kind == "files":
+        return Lane.SHORT
+    # A re-solve needs no network, unless it traces the masks, as it always does on photos alone.
+    is_quick = parent and not (getattr(settings, "refine_masks", False) or parent.own_preview_id)
+    return Lane.INTERACTIVE if is_quick else Lane.LONG
