@@ -1,18 +1,42 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BUNDLES := webapp/static/site.js
 
-.PHONY: test lint
+.PHONY: run test lint setup chromium
 
-test: .venv/installed
-	$(BIN)/pytest
+# Options go through ARGS, as in: make run ARGS="--port 9000"
+run: setup
+	$(BIN)/facetry serve $(ARGS)
 
-lint: .venv/installed
+test: setup chromium
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
+
+# The bundles come first, so that a missing Node shows before the long download of torch.
+setup: $(BUNDLES) .venv/installed
+
+chromium: .venv/installed
+	@$(BIN)/python -m tests.browser.chromium
 
 .venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+	  { echo 'Facetry needs Python 3.11 or later. Install it, or name it: make PYTHON=python3.12'; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+	  { echo "Facetry needs Python's venv module. On Debian and Ubuntu: apt install python3-venv"; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable '.[dev]'
-	touch $@
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null && command -v npm >/dev/null || \
+	  { echo 'Facetry needs Node 20 or later, with npm, to build its pages: https://nodejs.org'; exit 1; }
+	npm ci --no-audit --no-fund
+
+$(BUNDLES): node_modules/.package-lock.json $(wildcard static/*.* static/*/* templates/*.* templates/*/*)
+	npm run --silent build
