@@ -6,16 +6,21 @@ import numpy as np
 
 from pipelines.isolate.evidence import Evidence
 from pipelines.isolate.solve import Solution
+from pipelines.isolate.support import LARGEST_BASE
+from pipelines.projection.surface import group_means
 
-# A photo whose mask overlaps the result less than this disagrees with it.
-_AGREEING = 0.85
 _CONFIDENT = 0.5
+_WORTH_SAYING = 0.25
+# A photo whose mask overlaps the result less than this disagrees with it.
+_AGREEING = 0.75
+# A wrong call on less than this share of the object's area is no reason for a look.
+_NOTICEABLE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     confidence: float
-    doubts: list[str]
+    doubts: list[str]  # the gravest first
     disagreeing: list[tuple[str, float]]  # photo and agreement, the worst first
     uncertainty: np.ndarray  # (N,) 0..1
 
@@ -24,24 +29,133 @@ class Assessment:
         return self.confidence < _CONFIDENT
 
 
-def assess(evidence: Evidence, solution: Solution) -> Assessment:
-    kept, areas = solution.kept, solution.tiles.surface.areas
-    shared = evidence.photo_inside @ kept
-    either = evidence.photo_seen @ kept + evidence.photo_inside @ ~kept
-    agreements = np.divide(shared, either, out=np.ones(len(shared)), where=either > 0)
-    against = np.where(solution.labels, evidence.seen - evidence.inside, evidence.inside)
-    uncertainty = np.clip(2 * against / (evidence.seen + 0.5), 0, 1)
-    risks = {
-        "The photos disagree about what the object is.": float(
-            np.clip((0.95 - agreements.mean()) / 0.2, 0, 1)
-        ),
-        "It is not clear whether what the object stands on is part of it.": solution.footing.doubt,
+@dataclass(frozen=True, eq=False)
+class _Call:
+    """A decision on a whole part, made on other grounds than the masks."""
+
+    part: np.ndarray
+    doubt: float  # 0 for a clear case, 1 for a toss-up
+    is_base: bool
+    # The masks are expected to err on such a part, so their dissent is no further sign of trouble.
+    explains: bool
+
+
+def assess(evidence: Evidence, solution: Solution, loose_poses: bool = False) -> Assessment:
+    calls = _calls(solution)
+    explained = np.any([solution.hinted, *(call.part for call in calls if call.explains)], axis=0)
+    agreements = _agreements(evidence, solution.kept, explained)
+    against = _votes_against(evidence, solution.labels) * ~explained[evidence.patches]
+    # Each sign of trouble is divided by the value at which it alone calls for a look.
+    signs = {
+        "The photos disagree about what the object is.": (1 - np.median(agreements)) / 0.25,
+        "The photos disagree about where the object ends.": _contested(evidence, solution, against)
+        / 0.08,
+        "It is not clear whether what the object stands on is part of it.": _closest(
+            solution, [call for call in calls if call.is_base]
+        )
+        / 0.55,
+        "Something that touches the object may be part of it.": _closest(
+            solution, [call for call in calls if not call.is_base]
+        )
+        / 0.55,
+        "The cut runs across smooth surface, away from any crease.": _loose_border(
+            evidence, solution
+        )
+        / 1.2,
+        "The object is in several separate pieces.": _detached(evidence, solution) / 0.15,
+        "The poses fit the model only loosely.": 0.9 * loose_poses,
     }
-    del areas
-    worst_first = sorted(zip(evidence.photos, agreements.tolist(), strict=True), key=lambda p: p[1])
+    risks = {doubt: 1 - 0.5 ** (sign**4) for doubt, sign in signs.items()}
+    doubts = [doubt for doubt, risk in risks.items() if risk > _WORTH_SAYING]
+    confidence = float(np.prod([1 - risk for risk in risks.values()]))
+    if confidence < _CONFIDENT:
+        doubts = doubts or [max(risks, key=risks.__getitem__)]
     return Assessment(
-        confidence=float(np.prod([1 - risk for risk in risks.values()])),
-        doubts=[doubt for doubt, risk in risks.items() if risk > 0.25],
-        disagreeing=[pair for pair in worst_first if pair[1] < _AGREEING],
-        uncertainty=uncertainty,
+        confidence=confidence,
+        doubts=sorted(doubts, key=risks.__getitem__, reverse=True),
+        disagreeing=_disagreeing(evidence.photos.tolist(), agreements.tolist()),
+        uncertainty=_uncertainty(evidence, solution, calls, against),
     )
+
+
+def _calls(solution: Solution) -> list[_Call]:
+    tiles, footing = solution.tiles, solution.footing
+
+    def call(part: np.ndarray, chance: float, is_base: bool, explains: bool) -> _Call:
+        return _Call(part & ~solution.hinted, 1 - abs(2 * chance - 1), is_base, explains)
+
+    largest = LARGEST_BASE * tiles.area(solution.kept)
+    return [
+        *(
+            call(level.below, level.chance, True, tiles.area(level.below) < largest)
+            for level in footing.supports + footing.bases
+        ),
+        *(
+            call(piece.part, piece.chance, piece.is_base, piece.is_base or piece.chance > 0.5)
+            for piece in solution.pieces
+        ),
+    ]
+
+
+def _closest(solution: Solution, calls: list[_Call]) -> float:
+    """The greatest doubt among the calls, less for those on small parts."""
+    noticeable = _NOTICEABLE * solution.tiles.area(solution.kept)
+    weighed = (call.doubt * min(solution.tiles.area(call.part) / noticeable, 1) for call in calls)
+    return max(weighed, default=0.0)
+
+
+def _agreements(evidence: Evidence, kept: np.ndarray, explained: np.ndarray) -> np.ndarray:
+    """(M,) each mask's IoU with the result, on the patches that were left to the masks."""
+    shared = evidence.mask_inside @ (kept & ~explained)
+    either = evidence.mask_seen @ (kept & ~explained) + evidence.mask_inside @ (~kept & ~explained)
+    return np.divide(shared, either, out=np.ones(len(shared)), where=either > 0)
+
+
+def _disagreeing(photos: list[str], agreements: list[float]) -> list[tuple[str, float]]:
+    last_word = dict(zip(photos, agreements, strict=True))
+    return sorted((p for p in last_word.items() if p[1] < _AGREEING), key=lambda pair: pair[1])
+
+
+def _votes_against(evidence: Evidence, labels: np.ndarray) -> np.ndarray:
+    """(N,) the share of the masks that give an element the other label."""
+    return np.where(labels, evidence.seen - evidence.inside, evidence.inside) / (
+        evidence.seen + 0.5
+    )
+
+
+def _contested(evidence: Evidence, solution: Solution, against: np.ndarray) -> float:
+    """The area that a good many masks would label otherwise, as a share of the object's.
+
+    It is taken over whole patches, so that the blur along every mask's outline does not count.
+    """
+    by_patch = group_means(evidence.patches, against[:, None], evidence.surface.areas)[:, 0]
+    contested = np.clip((by_patch - 0.2) / 0.3, 0, 1) @ solution.tiles.surface.areas
+    return float(contested) / solution.tiles.area(solution.kept)
+
+
+def _loose_border(evidence: Evidence, solution: Solution) -> float:
+    """The length of the border that follows no crease, in radii of the object."""
+    free = ~solution.hinted[evidence.patches]
+    smooth = evidence.surface.graph.scaled(evidence.creases**2)
+    length = smooth.cost_between(solution.labels & free, ~solution.labels & free)
+    return length / solution.tiles.radius(solution.kept)
+
+
+def _detached(evidence: Evidence, solution: Solution) -> float:
+    """The share of the object that lies outside its largest piece, not counting the user's."""
+    surface, labels = evidence.surface, solution.labels
+    areas = (surface.areas * ~solution.hinted[evidence.patches])[labels]
+    pieces = np.bincount(surface.graph.within(labels).components(), areas)
+    return float(1 - pieces.max() / pieces.sum()) if pieces.any() else 0.0
+
+
+def _uncertainty(
+    evidence: Evidence, solution: Solution, calls: list[_Call], against: np.ndarray
+) -> np.ndarray:
+    graph, patches = evidence.surface.graph, evidence.patches
+    by_patch = np.max([np.zeros(len(solution.kept)), *(c.doubt * c.part for c in calls)], axis=0)
+    # What no photo sees has its label from its neighbours alone, which matters at the border.
+    at_border = solution.tiles.prices.border(solution.kept)[patches]
+    guessed = np.where(at_border, 0.6, 0.25 * solution.labels) * np.exp(-4 * evidence.seen)
+    split = np.clip(2.5 * against - 0.25, 0, 1)
+    return np.max([split, by_patch[patches], guessed, 0.4 * graph.border(solution.labels)], axis=0)

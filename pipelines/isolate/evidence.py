@@ -1,6 +1,6 @@
 """All that the photos said, in a form that can be solved again without them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,65 +8,66 @@ from pipelines.isolate.survey import Survey
 from pipelines.projection.surface import Surface
 from pipelines.projection.voting import Observation, Tally
 
-# A step of this size in 0..255 colour, between neighbours, halves the price of a cut.
-_COLOUR_STEP = 20.0
-
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    surface: Surface  # its graph's costs are the prices of cutting
+    surface: Surface
+    creases: np.ndarray  # (E,) the surface's crease prices
     patches: np.ndarray  # (N,) each element's patch
     framed: np.ndarray  # (P,) the share of photos whose frame holds each patch
-    colours: np.ndarray  # (N, 3) as the photos show them
-    inside: np.ndarray  # (N,) the weight of the photos that call each element object
-    seen: np.ndarray  # (N,) the weight of the photos that see it
-    photos: list[str]
-    photo_inside: np.ndarray  # (photos, P) the same for each photo, as areas
-    photo_seen: np.ndarray  # (photos, P)
+    colours: np.ndarray  # (N, 3) as the photos show them; NaN where none does
+    inside: np.ndarray  # (N,) the weight of the masks that call each element object
+    seen: np.ndarray  # (N,) the weight of the masks that have it in view
+    photos: np.ndarray  # (M,) the name of each mask's photo
+    # (M,) whether the mask was asked for with a guess at the object, which it tends to repeat.
+    prompted: np.ndarray
+    mask_inside: np.ndarray  # (M, P) the area of each patch that each mask calls object
+    mask_seen: np.ndarray  # (M, P) the area that it has in view
     # The masks were the user's own, so they say where the object ends.
     from_user: bool
 
 
 class Ballot:
-    """Gathers photos' masks into evidence. A photo that votes again replaces its first vote."""
+    """Gathers photos' masks into evidence."""
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.from_user = False
-        self.votes: dict[str, tuple[Observation, np.ndarray, float]] = {}
+        self.photos: list[str] = []
+        self.prompted: list[bool] = []
+        self._by_mask: list[list[np.ndarray]] = []
+        self._votes = Tally(len(survey.patches), 1)
         self._colours = Tally(len(survey.patches), 3)
-        self._prices = survey.surface.graph.costs * survey.surface.crease_prices()
+        self._creases = survey.surface.crease_prices().astype(np.float32)
 
-    def add(self, photo: str, observation: Observation, chances: np.ndarray, trust: float) -> None:
+    def add(
+        self, photo: str, seen: Observation, chances: np.ndarray, trust: float, *, prompted: bool
+    ) -> None:
         """`chances` (H, W) says how likely each pixel of the observed frame is object."""
-        self.votes[photo] = (observation, chances, trust)
+        self.photos.append(photo)
+        self.prompted.append(prompted)
+        self._votes.add(seen, chances, trust)
+        patches, count = self.survey.patches[seen.elements], len(self.survey.framed)
+        areas = seen.weights * self.survey.surface.areas[seen.elements]
+        inside = areas * seen.sample(chances)
+        self._by_mask.append([np.bincount(patches, each, count) for each in (inside, areas)])
 
-    def add_colours(self, observation: Observation, picture: np.ndarray) -> None:
-        self._colours.add(observation, picture)
+    def add_colours(self, seen: Observation, picture: np.ndarray) -> None:
+        self._colours.add(seen, picture)
 
     def evidence(self) -> Evidence:
-        surface, patches = self.survey.surface, self.survey.patches
-        tally = Tally(len(patches), 1)
-        by_photo = np.zeros((2, len(self.votes), len(self.survey.framed)), np.float32)
-        for row, (observation, chances, trust) in enumerate(self.votes.values()):
-            tally.add(observation, chances, trust)
-            areas = observation.weights * surface.areas[observation.elements]
-            for kind, weights in enumerate([areas * observation.sample(chances), areas]):
-                np.add.at(by_photo[kind, row], patches[observation.elements], weights)
-        colours = self._colours.means()
-        first, second = surface.graph.edges
-        both_seen = (self._colours.weights[first] > 0) & (self._colours.weights[second] > 0)
-        steps = np.linalg.norm(colours[first] - colours[second], axis=1) * both_seen
-        graph = replace(surface.graph, costs=self._prices / (1 + steps / _COLOUR_STEP))
+        mask_inside, mask_seen = np.array(self._by_mask, np.float32).transpose(1, 0, 2)
         return Evidence(
-            surface=replace(surface, graph=graph),
-            patches=patches,
+            surface=self.survey.surface,
+            creases=self._creases,
+            patches=self.survey.patches,
             framed=self.survey.framed,
-            colours=colours,
-            inside=tally.sums[:, 0],
-            seen=tally.weights,
-            photos=list(self.votes),
-            photo_inside=by_photo[0],
-            photo_seen=by_photo[1],
+            colours=self._colours.means(),
+            inside=self._votes.sums[:, 0].copy(),
+            seen=self._votes.weights.copy(),
+            photos=np.array(self.photos),
+            prompted=np.array(self.prompted),
+            mask_inside=mask_inside,
+            mask_seen=mask_seen,
             from_user=self.from_user,
         )

@@ -2,6 +2,7 @@
 
 import hashlib
 import zipfile
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,9 @@ from pipelines.projection.proxy import Proxy
 from pipelines.projection.surface import Surface
 
 EVIDENCE_FILE = "evidence.npz"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-_ARRAYS = ("patches", "framed", "colours", "inside", "seen", "photo_inside", "photo_seen")
+_ARRAYS = [field.name for field in fields(Evidence) if field.type is np.ndarray]
 _RUN_AFRESH = "Run the isolation afresh, without starting from this result."
 
 
@@ -35,7 +36,6 @@ def write_evidence(folder: Path, capture: Capture, site: Site, evidence: Evidenc
         "areas": surface.areas,
         "edges": surface.graph.edges,
         "costs": surface.graph.costs,
-        "photos": evidence.photos,
         "from_user": evidence.from_user,
     }
     if proxy.stand_ins is not None:
@@ -77,7 +77,6 @@ def _evidence(arrays: dict[str, np.ndarray]) -> Evidence:
     graph = Graph(len(arrays["areas"]), arrays["edges"], arrays["costs"])
     return Evidence(
         surface=Surface(arrays["centres"], arrays["normals"], arrays["areas"], graph),
-        photos=arrays["photos"].tolist(),
         from_user=bool(arrays["from_user"]),
         **{name: arrays[name] for name in _ARRAYS},
     )

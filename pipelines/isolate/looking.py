@@ -43,7 +43,7 @@ def find_subject(
         offers.append(candidates_in(shot, proposals, focus, survey.patches))
         progress.advance(len(shots), len(views))
     for shot, offer, (choice, fit) in zip(shots, offers, agree_on_subject(offers), strict=True):
-        _vote(ballot, shot, offer.logits[choice], _OPENING_TRUST * fit)
+        _vote(ballot, shot, offer.logits[choice], _OPENING_TRUST * fit, prompted=False)
 
 
 def look_closer(
@@ -55,7 +55,7 @@ def look_closer(
     for shot, embedding in embedded(segmenter, shots):
         expected = shot.paint(guess, _MASK_SIDE, empty=np.nan)
         if (expected == 1).any():
-            _vote(ballot, shot, *best_mask(segmenter, embedding, expected))
+            _vote(ballot, shot, *best_mask(segmenter, embedding, expected), prompted=True)
         yield shot.view
 
 
@@ -74,14 +74,20 @@ def best_mask(
 
 
 def next_views(ballot: Ballot, guess: Solution, count: int) -> list[View]:
-    """The unused views that add most to what is known of the object and its border."""
+    """The views that add most to what is known of the object and its border."""
     survey, patches = ballot.survey, guess.tiles.surface
     wanted = patches.graph.grown(guess.kept, 2) * patches.areas
-    used = np.array([view.photo.name in ballot.votes for view in survey.views])
-    known = _OPENING_TRUST * survey.visible[used].sum(axis=0)
+    names = [view.photo.name for view in survey.views]
+    voted = np.isin(names, ballot.photos)
+    known = _OPENING_TRUST * survey.visible[voted].sum(axis=0)
+    used = np.isin(
+        names, [name for name, closer in zip(ballot.photos, ballot.prompted, strict=True) if closer]
+    )
+    # A photo that was seen whole is seen again in a crop only when the others run out.
+    novelty = np.where(voted, 0.1, 1)
     chosen: list[View] = []
     while len(chosen) < count and not used.all():
-        gains = survey.visible @ (wanted / (0.5 + known) ** 2)
+        gains = novelty * (survey.visible @ (wanted / (0.5 + known) ** 2))
         best = int(np.argmax(np.where(used, -1, gains)))
         used[best] = True
         known += survey.visible[best]
@@ -94,10 +100,10 @@ def embedded(segmenter: Segmenter, shots: Iterable[Shot]) -> Iterator[tuple[Shot
     return zip(shots, segmenter.embed(shot.picture for shot in again), strict=True)
 
 
-def _vote(ballot: Ballot, shot: Shot, logits: np.ndarray, trust: float) -> None:
+def _vote(ballot: Ballot, shot: Shot, logits: np.ndarray, trust: float, *, prompted: bool) -> None:
     observation = observe(ballot.survey.surface, shot.sight)
     chances = expit(cv2.resize(shot.to_stored(logits), shot.picture.shape[:2]))
-    ballot.add(shot.view.photo.name, observation, chances, trust)
+    ballot.add(shot.view.photo.name, observation, chances, trust, prompted=prompted)
     ballot.add_colours(observation, shot.to_stored(shot.picture))
 
 

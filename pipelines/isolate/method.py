@@ -75,7 +75,11 @@ def gather(
 
 
 def decide(
-    site: Site, evidence: Evidence, settings: IsolateSettings, progress: Progress
+    site: Site,
+    evidence: Evidence,
+    settings: IsolateSettings,
+    progress: Progress,
+    loose_poses: bool = False,
 ) -> Isolation:
     """Label the geometry from the evidence and the user's hints. This needs no photo."""
     with progress.stage("Cutting the object free"):
@@ -85,11 +89,12 @@ def decide(
                 "Nothing is left of the object.", mend="Take back a spot that removes it."
             )
         labels = full_labels(site, evidence.surface, solution.labels)
-        assessment = assess(evidence, solution)
+        assessment = assess(evidence, solution, loose_poses)
     return Isolation(site, evidence, solution, assessment, labels, _up(site, solution))
 
 
 def _up(site: Site, solution: Solution) -> np.ndarray:
     up = up_direction(site.views)
-    floors = [plane.normal for plane in solution.footing.supports if plane.normal @ up > _LEVEL]
+    floors = [level.plane.normal for level in solution.footing.supports]
+    floors = [normal for normal in floors if normal @ up > _LEVEL]
     return floors[-1] if floors else up

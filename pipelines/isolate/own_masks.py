@@ -40,4 +40,4 @@ def vote_with_masks(
     for view, (observation, chances) in zip(
         progress.each(views), in_threads(read, views), strict=True
     ):
-        ballot.add(view.photo.name, observation, chances, _TRUST)
+        ballot.add(view.photo.name, observation, chances, _TRUST, prompted=False)

@@ -28,6 +28,12 @@ class Plane:
     def aligned(self, normals: np.ndarray) -> np.ndarray:
         return normals @ self.normal > _ALIGNED
 
+    def holds(self, surface: Surface) -> np.ndarray:
+        """(N,) bool: the elements that lie in the plane."""
+        return (np.abs(self.heights(surface.centres)) <= self.roughness) & self.aligned(
+            surface.normals
+        )
+
 
 def planes_behind(
     patches: Surface, core: np.ndarray, nearness: np.ndarray, radius: float
@@ -52,9 +58,13 @@ def planes_behind(
         best = int(np.argmax(members @ weights))
         if members[best] @ weights <= least or len(planes) == _MOST_PLANES:
             break
-        plane = _fit(patches, weights, members[best], thickness)
+        # Only ground can be rough, and what the masks hold is not ground.
+        is_voted = members[best] @ (weights * core) > members[best] @ (weights * ~core)
+        free = weights * (members[best] if is_voted else ~core)
+        plane = _fit(patches, free, members[best], thickness)
         above = plane.heights(centres)
         taken = (np.abs(above) < max(thickness, plane.roughness)) & plane.aligned(normals)
+        weights = weights * ~taken
         members[taken[trials]] = False
         members[:, taken | members[best]] = False
         if (above[core] < -plane.roughness) @ core_areas <= _MOST_BEHIND:

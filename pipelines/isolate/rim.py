@@ -4,7 +4,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pipelines.isolate.site import Site
-from pipelines.projection.graph import Graph
 from pipelines.projection.surface import Surface, dot, surface_of
 
 # How hard an element holds to the proxy's label, as the inverse of a length in proxy elements.
@@ -22,8 +21,7 @@ def full_labels(site: Site, proxy: Surface, labels: np.ndarray) -> np.ndarray:
     surface = surface_of(site.geometry.select(near))
     nearest = np.flatnonzero(around)[KDTree(proxy.centres[around]).query(surface.centres)[1]]
     surface = surface.flipped(dot(surface.normals, proxy.normals[nearest]) < 0)
-    lengths = surface.graph
-    graph = Graph(lengths.size, lengths.edges, lengths.costs * surface.crease_prices())
+    graph = surface.graph.scaled(surface.crease_prices())
     width = np.sqrt(np.median(proxy.areas[band]))
     gains = np.where(labels[nearest], _LOYALTY, -_LOYALTY) * surface.areas / width
     full[near] = graph.recut(labels[nearest], band[nearest], gains)

@@ -1,9 +1,10 @@
 """The isolation job: a capture's folder in, the object's labels, geometry and masks out."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from pipelines.capture.capture import Capture
-from pipelines.capture.inventory import open_capture
+from pipelines.capture.inventory import inspect_capture
 from pipelines.core.errors import InputError
 from pipelines.core.job import Order, Outcome
 from pipelines.core.result import read_result
@@ -11,17 +12,31 @@ from pipelines.files.masks import find_masks
 from pipelines.isolate.evidence_file import read_evidence, write_evidence
 from pipelines.isolate.method import decide, gather
 from pipelines.isolate.outputs import facts, write_masks, write_object
+from pipelines.isolate.photos_alone import isolate_photos
 from pipelines.isolate.spec import IsolateSettings
 from pipelines.networks.loading import Network
+from pipelines.projection.alignment import align, measure_fit, trusted
 
 
 def run(order: Order, settings: IsolateSettings) -> Outcome:
     with order.progress.stage("Reading the capture"):
-        capture = open_capture(order.source, settings, order.progress)
-    return isolate(capture, order, settings)
+        found = inspect_capture(order.source, settings)
+        found.check(order.progress)
+    if found.photos_alone:
+        return isolate_photos(found.photos, order, settings, isolate)
+    capture = found.capture()
+    if not settings.check_poses:
+        return isolate(trusted(capture), order, settings)
+    with order.progress.stage("Checking the poses"):
+        fit = measure_fit(capture.views, capture.geometry, capture.frames)
+    outcome = isolate(align(capture, order.progress, fit), order, settings, fit.verdict == "loose")
+    poses = {"verdict": fit.verdict, "agreement": fit.agreement, "frame": fit.frame.name}
+    return replace(outcome, facts=outcome.facts | {"poses": poses})
 
 
-def isolate(capture: Capture, order: Order, settings: IsolateSettings) -> Outcome:
+def isolate(
+    capture: Capture, order: Order, settings: IsolateSettings, loose_poses: bool = False
+) -> Outcome:
     """Isolate a capture that is already in memory, and write the outputs into `order.out`."""
     progress, network = order.progress, Network(order.progress)
     masks: dict[str, Path] = {}
@@ -31,7 +46,7 @@ def isolate(capture: Capture, order: Order, settings: IsolateSettings) -> Outcom
     else:
         masks = _own_masks(settings.masks, capture)
         site, evidence = gather(capture, settings, masks, network, progress)
-    isolation = decide(site, evidence, settings, progress)
+    isolation = decide(site, evidence, settings, progress, loose_poses)
     with progress.stage("Saving the object"):
         write_object(order.out, capture, isolation)
         write_evidence(order.out, capture, site, evidence)

@@ -16,7 +16,10 @@ _MOST_SPOTS = 200
 
 class IsolateSettings(CaptureChoice):
     method: Literal["auto"] = Field(
-        "auto", title="Method", description="auto needs no training and no prompt."
+        "auto",
+        title="Method",
+        description="The automatic method needs no training and no clicks.",
+        json_schema_extra={"labels": {"auto": "Automatic"}},
     )
     refine_masks: bool = Field(
         False,
@@ -33,8 +36,15 @@ class IsolateSettings(CaptureChoice):
     base: BaseChoice = Field(
         "auto",
         title="Base",
-        description="Whether the block or stand right under the object is kept. auto keeps a base "
-        "that looks like part of the object, and removes plinths and turntables.",
+        description="Whether the block or stand right under the object is kept. Left to decide, "
+        "Facetry keeps a base that looks like part of the object, and removes plinths and mounts.",
+        json_schema_extra={
+            "labels": {
+                "auto": "Let Facetry decide",
+                "with": "With its base",
+                "without": "Without its base",
+            }
+        },
     )
     subject: Spot | None = Field(
         None,

@@ -1,74 +1,130 @@
 """Where the object ends: what it stands on, and whether a block under it is its base."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit
 
 from pipelines.isolate.planes import Plane, planes_behind
+from pipelines.isolate.spec import BaseChoice
 from pipelines.isolate.tiles import Tiles
 
+# A flat spot smaller than this share of what is above or below it is only part of a curve.
+_LEAST_TOP = 0.2
+_LEAST_STANDING = 0.3
+# Tops within about 15 degrees of each other are stacked.
+_PARALLEL = 0.96
+# Even on request, nothing with more than this many times the object's area is its base.
+LARGEST_BASE = 3.5
+# What is narrower than this share of the object's radius, just above a top, is a rod.
+_ROD = 0.2
 
-@dataclass(eq=False)
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A flat top that carries the object. Arrays are parts."""
+
+    plane: Plane
+    top: np.ndarray
+    above: np.ndarray  # what stands on the top, with the object
+    below: np.ndarray  # the top and the rest of the body
+    rod: np.ndarray  # the foot of a mount's rod, where one rises from the top
+    chance: float  # that `below` is part of the object
+
+
+@dataclass(frozen=True, eq=False)
 class Footing:
-    """Arrays are (P,) bool."""
-
     body: np.ndarray  # all that is joined to the object and clear of its supports
-    ground: np.ndarray  # the supports' own surfaces
-    supports: list[Plane] = field(default_factory=list)  # the nearest last
-    # How close the closest call between base and support was: 0 for clear, 1 for a toss-up.
-    doubt: float = 0.0
+    # Both from the outside in.
+    supports: list[Level] = field(default_factory=list)
+    bases: list[Level] = field(default_factory=list)
 
 
-def find_footing(tiles: Tiles, core: np.ndarray) -> Footing:
+def find_footing(tiles: Tiles, core: np.ndarray, base: BaseChoice) -> Footing:
     """Peel off floor, table and plinth, from the outside in, and stop at the object's own base."""
-    surface, graph = tiles.surface, tiles.surface.graph
+    surface = tiles.surface
     radius, middle = tiles.radius(core), tiles.mean(surface.centres, core)
     gaps = KDTree(surface.centres[core]).query(surface.centres)[0]
     planes = planes_behind(surface, core, np.exp(-gaps / (0.4 * radius)), radius)
-    footing = Footing(graph.reach(core, np.ones_like(core)), np.zeros_like(core))
+    footing = Footing(surface.graph.reach(core, np.ones_like(core)))
     for plane in sorted(planes, key=lambda plane: -plane.heights(middle)):
-        heights = plane.heights(surface.centres)
-        flat = (np.abs(heights) <= plane.roughness) & plane.aligned(surface.normals)
-        clear = (heights > plane.roughness) & footing.body
-        standing = graph.reach(core & clear, clear)
-        under = footing.body & ~standing
-        if not (flat & under & graph.grown(standing, 2)).any():
+        if not (level := _level_at(tiles, core, footing, plane)):
             continue
-        chance = base_chance(tiles, plane, standing & core, under)
-        footing.doubt = max(footing.doubt, 1 - abs(2 * chance - 1))
-        if chance < 0.5:
-            footing.body = standing
-            footing.ground |= flat
-            footing.supports.append(plane)
-    return footing
+        if base == "without" and tiles.area(level.below) < tiles.area(level.above):
+            level = replace(level, chance=0.0)
+        if level.chance < 0.5:
+            footing = Footing(level.above, [*footing.supports, level])
+        else:
+            footing = replace(footing, bases=[*footing.bases, level])
+    return _with_base(tiles, footing) if base == "with" else footing
 
 
-def base_chance(tiles: Tiles, plane: Plane, top: np.ndarray, under: np.ndarray) -> float:
-    """How likely it is that `under` (P,) belongs to the `top` that it carries."""
-    size = np.log(tiles.area(under) / tiles.area(top))
-    width = np.log(tiles.radius(under) / tiles.radius(top))
-    framed = tiles.mean(tiles.framed, under) / max(np.quantile(tiles.framed[top], 0.1), 0.05)
-    voted = tiles.mean(tiles.verdicts, under)
-    colour = colour_gap(tiles, top, under)
-    odds = (
-        3.0
-        - 1.5 * max(size + 1, 0)
-        - 4 * max(width, 0)
-        + 6 * min(framed - 0.9, 0)
-        + 2 * voted
-        + 1
-        - 2 * colour
+def base_chance(
+    tiles: Tiles, upper: np.ndarray, under: np.ndarray, *, rests: bool, on_rod: bool = False
+) -> float:
+    """How likely it is that `under` belongs to the `upper` part that it carries.
+
+    It `rests` if what carries it in turn is in the model.
+    """
+    size = np.log(tiles.area(under) / tiles.area(upper))
+    width = np.log(tiles.radius(under) / tiles.radius(upper))
+    framed = _framed(tiles, under) / max(_framed(tiles, upper), 0.1)
+    sheet = np.linalg.norm(tiles.mean(tiles.surface.normals, under))
+    voted = float(tiles.mean(tiles.unprompted, under))
+    other_material = tiles.colour_gap(upper, under)
+    log_odds = [
+        # A base is narrower and smaller than the object.
+        min(-6 * (width + 0.1), 2),
+        -np.clip(1.5 * (size + 0.8), 0, 3),
+        # It is made of the same stuff, unlike a mount, whose rod gives it away.
+        -5 * (other_material - 0.35) - 5 * on_rod * other_material,
+        # The photographer kept all of it in the frame, down to whatever it stands on.
+        2.5 if rests else 0.7 - 8 * max(sheet - 0.55, 0),
+        (2 if rests else 6) * min(framed - 0.9, 0),
+        # The network leaves most bases out, so only its taking one in says much.
+        2 * (voted + 0.7) + 12 * max(voted, 0) * (1 - other_material),
+    ]
+    return float(expit(sum(log_odds)))
+
+
+def _framed(tiles: Tiles, part: np.ndarray) -> float:
+    """The share of the photos whose frame holds even the part's far ends."""
+    return float(np.quantile(tiles.framed[part], 0.1))
+
+
+def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) -> Level | None:
+    surface, graph = tiles.surface, tiles.surface.graph
+    heights = plane.heights(surface.centres)
+    clear = (heights > plane.roughness) & footing.body
+    above = graph.reach(core & clear, clear)
+    below, upper = footing.body & ~above, above & core
+    top = plane.holds(surface) & footing.body
+    least = _LEAST_TOP * min(tiles.area(below), tiles.area(upper))
+    if not (top & graph.grown(above, 2)).any() or tiles.area(top) < least:
+        return None
+    is_voted = tiles.area(top & core) > tiles.area(top & ~core)
+    # A sheet of paper or cloth lies in its support's plane, where only the masks can find it.
+    if not is_voted and tiles.area(upper) < _LEAST_STANDING * tiles.area(core):
+        return None
+    radius = tiles.radius(upper)
+    foot = above & (heights <= heights[above].min() + 0.15 * radius)
+    on_rod = tiles.radius(foot, seen_along=plane.normal) < _ROD * radius
+    rests = any(
+        lower.plane.normal @ plane.normal > _PARALLEL and graph.cost_between(below, lower.below)
+        for lower in footing.supports
     )
-    return float(expit(odds))
+    # Where the masks hold the top itself, only what they hold is in question.
+    under = below & core if is_voted else below
+    chance = base_chance(tiles, upper, under, rests=rests, on_rod=on_rod)
+    return Level(plane, top, above, below, foot & on_rod, chance)
 
 
-def colour_gap(tiles: Tiles, these: np.ndarray, those: np.ndarray) -> float:
-    """0 where the colours of `those` (P,) all occur among `these`, up to 1 where none does."""
-    these, those = these & (tiles.seen > 0), those & (tiles.seen > 0)
-    if not (these.any() and those.any()):
-        return 0.5
-    rank = max(1, int(these.sum()) // 20)
-    gaps = KDTree(tiles.colours[these]).query(tiles.colours[those], [rank])[0][:, 0]
-    return float(np.average(1 - np.exp(-((gaps / 25) ** 2)), weights=tiles.surface.areas[those]))
+def _with_base(tiles: Tiles, footing: Footing) -> Footing:
+    """Make sure of the bases that were found, or else take the nearest support for one."""
+    if footing.bases or not footing.supports:
+        return replace(footing, bases=[replace(level, chance=1.0) for level in footing.bases])
+    *outer, level = footing.supports
+    if tiles.area(level.below) > LARGEST_BASE * tiles.area(level.above):
+        return footing
+    return Footing(level.above | level.below, outer, [replace(level, chance=1.0)])

@@ -33,7 +33,8 @@ class Survey:
 def survey(site: Site) -> Survey:
     surface, scene = surface_of(site.proxy.geometry), site.scene
     views = [site.views[index] for index in spread_views(site.views, np.zeros(3), _VIEWS)]
-    seen = list(in_threads(lambda v: observe(surface, scene.look(reduced(v.camera, _SIDE))), views))
+    sights = in_threads(scene.look, [reduced(view.camera, _SIDE) for view in views])
+    seen = list(in_threads(lambda sight: observe(surface, sight, from_behind=1), sights))
     useful = [index for index, observation in enumerate(seen) if len(observation.elements)]
     if not useful:
         raise InputError(

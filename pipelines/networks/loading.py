@@ -1,5 +1,6 @@
 """Getting the segmenter only when a job needs it, and while the job does other work."""
 
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from pipelines.core.progress import Progress
@@ -33,6 +34,8 @@ class Network:
 
 
 def _load(weights: Weights) -> Segmenter:
+    # By default torch's threads spin while they wait, and crawl as soon as the cores are shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     from pipelines.networks.sam import load_sam
 
     return load_sam(weights)

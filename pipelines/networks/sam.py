@@ -43,7 +43,7 @@ class Sam:
         while batch := list(islice(pictures, 1 if self.device.type == "cpu" else _GPU_BATCH)):
             found = [stored.get(picture) for picture in batch]
             missing = [picture for picture, known in zip(batch, found, strict=True) if not known]
-            fresh = iter(self._encode(missing) if missing else ())
+            fresh = iter(self.encode(missing) if missing else ())
             for picture, embedding in zip(batch, found, strict=True):
                 if embedding is None:
                     embedding = next(fresh)
@@ -71,7 +71,8 @@ class Sam:
         return Proposals(logits[0].cpu().numpy(), quality[0].cpu().numpy())
 
     @torch.inference_mode()
-    def _encode(self, pictures: list[np.ndarray]) -> list[Embedding]:
+    def encode(self, pictures: list[np.ndarray]) -> list[Embedding]:
+        """One batch, past the cache."""
         pixels = torch.from_numpy(np.stack(pictures)).to(self.device) / 255
         pixels = (pixels - pixels.new_tensor(_IMAGENET_MEAN)) / pixels.new_tensor(
             _IMAGENET_DEVIATION

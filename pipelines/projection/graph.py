@@ -20,6 +20,9 @@ class Graph:
         ends = tuple(np.hstack([self.edges, self.edges[::-1]]))
         return csr_array((np.tile(self.costs, 2), ends), shape=(self.size, self.size))
 
+    def scaled(self, factors: np.ndarray) -> "Graph":
+        return Graph(self.size, self.edges, self.costs * factors)
+
     def within(self, nodes: np.ndarray) -> "Graph":
         """The graph among `nodes` (size,) bool, renumbered in their order."""
         kept = nodes[self.edges[0]] & nodes[self.edges[1]]

@@ -51,7 +51,7 @@ class Silhouettes:
         if not len(self.points):
             return None
         pixels = camera.project(self.points)[0].T
-        margin = size.max() / 32 if self.scene.faces is None else 2
+        margin = size.max() / 16 if self.scene.faces is None else 2
         corners = np.array([pixels.min(axis=1) - margin, pixels.max(axis=1) + margin])
         # A part that passes beside the camera may reach anywhere in the frame.
         corners = np.where(np.isnan(corners), np.outer([0, 1], size), corners)

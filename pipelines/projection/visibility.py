@@ -106,7 +106,7 @@ def cropped(camera: Camera, box: Box) -> Camera:
     lens.principal_point_x -= left
     lens.principal_point_y -= top
     lens.width, lens.height = right - left, bottom - top
-    return replace(camera, lens=Lens.from_colmap(lens))
+    return replace(camera, lens=replace(Lens.from_colmap(lens), skew=camera.lens.skew))
 
 
 def _undistorted(lens: Lens) -> tuple[Lens, np.ndarray]:

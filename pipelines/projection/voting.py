@@ -32,7 +32,8 @@ class Observation:
         return picture[rows, columns]
 
 
-def observe(surface: Surface, sight: Sight) -> Observation:
+def observe(surface: Surface, sight: Sight, from_behind: float = 0.1) -> Observation:
+    """What faces away from the camera counts `from_behind`: the photo shows something else."""
     camera = sight.camera
     pixels, depths = camera.project(surface.centres)
     positions = pixels / (camera.lens.width, camera.lens.height)
@@ -45,7 +46,8 @@ def observe(surface: Surface, sight: Sight) -> Observation:
     elements = framed[seen]
     facing = dot(surface.normals[elements], unit(camera.centre - surface.centres[elements]))
     clear = np.where(_outlines(sight.nearness), _OUTLINE_WEIGHT, 1.0)[rows[seen], columns[seen]]
-    return Observation(elements, positions[elements], np.sqrt(np.abs(facing)) * clear)
+    squarely = np.sqrt(np.abs(facing)) * np.where(facing < 0, from_behind, 1)
+    return Observation(elements, positions[elements], squarely * clear)
 
 
 def in_frame(positions: np.ndarray) -> np.ndarray:
@@ -68,8 +70,8 @@ class Tally:
         self.weights[observation.elements] += weights
 
     def means(self) -> np.ndarray:
-        """(N, channels), zero for elements that nothing saw."""
-        return self.sums / np.maximum(self.weights, 1e-9)[:, None]
+        """(N, channels), NaN for elements that nothing saw."""
+        return self.sums / np.where(self.weights > 0, self.weights, np.nan)[:, None]
 
 
 def _outlines(nearness: np.ndarray) -> np.ndarray:
