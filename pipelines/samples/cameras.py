@@ -8,6 +8,7 @@ import pycolmap
 from scipy.spatial.transform import Rotation
 
 from pipelines.capture.camera import Camera
+from pipelines.capture.frames import similarity
 from pipelines.capture.lens import Lens
 from pipelines.samples.scene import Shot
 from pipelines.samples.surface import direction
@@ -56,18 +57,9 @@ def turn_table(
     eyes = target + direction(np.zeros(count), elevation) * distance
     tripods = [look_at(lens, eye, aim) for eye in eyes]
     return [
-        Shot(tripod.in_frame(similarity(Rotation.from_euler("z", -spin))), tripod)
+        Shot(tripod.in_frame(similarity(Rotation.from_euler("z", -spin).as_matrix())), tripod)
         for tripod, spin in zip(tripods, spins, strict=True)
     ]
-
-
-def similarity(
-    rotation: Rotation, scale: float = 1.0, shift: np.ndarray | float = 0.0
-) -> np.ndarray:
-    """(4, 4): turn, scale, then shift."""
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = scale * rotation.as_matrix(), shift
-    return matrix
 
 
 def misaimed(rng: np.random.Generator, camera: Camera, error: float) -> Camera:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
+from pipelines.capture.frames import similarity
 from pipelines.capture.lens import Lens
 from pipelines.samples import objects, props
-from pipelines.samples.cameras import similarity, turn_table, walk_around
+from pipelines.samples.cameras import turn_table, walk_around
 from pipelines.samples.options import Size
 from pipelines.samples.scene import Part, Pass, Scene, Shot
 
@@ -95,7 +95,7 @@ def _turned_over(rng: np.random.Generator, size: Size) -> Scene:
     # Each pass sees what the other's table hid, so neither table fuses with the object.
     table = props.table(rng, top=-0.04)
     lift = subject.height
-    flip = similarity(Rotation.from_euler("x", np.pi), shift=np.array([0, 0, lift]))
+    flip = similarity(np.diag([1, -1, -1]), (0, 0, lift))
     table_above = replace(table, solid=table.solid.turned("x", 180).moved(z=lift))
     shots = _shots(rng, subject, size, elevations=(20, 45))
     flipped = [Shot(shot.camera.in_frame(flip), shot.camera) for shot in shots[1::2]]

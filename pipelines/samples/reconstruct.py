@@ -11,8 +11,8 @@ from pipelines.samples.render import Frame
 from pipelines.samples.scene import Part, Scene
 from pipelines.samples.solids import waves
 from pipelines.samples.surface import Surface
+from pipelines.scoring.overlap import NOT_SCORED
 
-NOT_SCORED = 255
 # The surface's roughness, in cells of the grid that it was fused on.
 _ROUGHNESS = 0.06
 # A point within this share of the distance that a pixel saw is the point that it saw.
@@ -43,9 +43,11 @@ def meshed(
     return (to_object < to_background) | found & patchy(rng, points, scene.background_kept, 0.5)
 
 
-def true_labels(parts: list[Part], mesh: Geometry) -> np.ndarray:
+def true_labels(scene: Scene, mesh: Geometry) -> np.ndarray:
     """(F,) uint8: 1 for object, 0 for background, and NOT_SCORED for a face that touches both."""
-    corners = np.less(*_distances(parts, mesh.vertices))[mesh.faces].sum(axis=1)
+    if not scene.background_kept:
+        return np.ones(mesh.element_count, dtype=np.uint8)
+    corners = np.less(*_distances(scene.parts, mesh.vertices))[mesh.faces].sum(axis=1)
     return np.array([0, NOT_SCORED, NOT_SCORED, 1], dtype=np.uint8)[corners]
 
 

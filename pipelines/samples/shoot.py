@@ -70,7 +70,7 @@ def write_capture(
         mesh = reconstruct.roughened(rng, Geometry(vertices, faces).select(keep), grid.finest_cell)
         mesh = reconstruct.with_face_count(mesh, size.faces)
         whole = surfaces[0] if len(surfaces) == 1 else Surface(list(patches.values()), lamps)
-        mesh, labels = reconstruct.coloured(mesh, whole), reconstruct.true_labels(parts, mesh)
+        mesh, labels = reconstruct.coloured(mesh, whole), reconstruct.true_labels(scene, mesh)
         mesh, labels = reconstruct.damaged(rng, mesh, labels, parts, flaws)
         placed = mesh.vertices @ to_world[:3, :3].T + to_world[:3, 3]
         write_geometry(folder / "capture" / "mesh.ply", replace(mesh, vertices=placed))
