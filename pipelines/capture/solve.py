@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import count
+from itertools import compress, count
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pycolmap
 from PIL import ExifTags
+from scipy.spatial import KDTree
 
 from pipelines.capture.capture import Capture, View
 from pipelines.capture.formats import colmap
@@ -34,6 +35,8 @@ _FEWEST_MATCHES = 15
 _ALIKE, _ALIKE_ON_RETRY = 5, 20
 # Without EXIF, the search for the focal length starts at this many photo sides, as in COLMAP.
 _USUAL_FOCAL = 1.2
+# A point may lie this many times farther from its neighbours than they lie from theirs.
+_NEIGHBOURS, _LONELIEST = 12, (2.5, 1.4)
 # Each thread holds a photo's scale space, so their number bounds the memory.
 _THREADS = min(os.cpu_count() or 1, 8)
 
@@ -99,6 +102,7 @@ def solve_poses(photos: Sequence[Photo], result: Path, progress: Progress) -> No
             mend="Add the camera file from your photogrammetry tool, or take sharp photos at most "
             "20 degrees apart.",
         )
+    _drop_strays(model)
     _colour_points(model, features)
     _enlarge_to_photos(model, photos)
     (result / MODEL_FOLDER).mkdir(parents=True)
@@ -199,6 +203,18 @@ def _is_resized(view: View) -> bool:
 
 def _size(model: pycolmap.Reconstruction) -> int:
     return model.num_reg_images()
+
+
+def _drop_strays(model: pycolmap.Reconstruction) -> None:
+    """Glints and repeated patterns give false points, which lie off the surface on their own."""
+    ids, points = zip(*model.points3D.items(), strict=True)
+    positions = np.array([point.xyz for point in points])
+    distances, neighbours = KDTree(positions).query(positions, min(_NEIGHBOURS, len(ids)))
+    spacing = distances.mean(axis=1)
+    # No third photo has confirmed a point that only two saw.
+    limits = np.where([point.track.length() > 2 for point in points], *_LONELIEST)
+    for point_id in compress(ids, spacing > limits * np.median(spacing[neighbours], axis=1)):
+        model.delete_point3D(point_id)
 
 
 def _colour_points(model: pycolmap.Reconstruction, features: list[Features]) -> None:
