@@ -29,9 +29,10 @@ def test_distance_changes_no_faster_than_a_point_moves(name, first, second):
 @given(point=points)
 def test_a_square_slab_is_a_box(point):
     same = box((-0.3, -0.3, -0.1), (0.3, 0.3, 0.1), rounding=0.01)
-    # Past its table's edge an outline's distance may fall short, which is safe.
     distance = float(same.at(point[None])[0])
-    assert SOLIDS["slab"].at(point[None])[0] == pytest.approx(distance, abs=0.01 + distance**2 / 2)
+    # Away from the surface an outline's distance may fall short, which is safe.
+    shortfall = distance - SOLIDS["slab"].at(point[None])[0]
+    assert -0.01 < shortfall < 0.01 + 0.3 * max(distance, 0)
 
 
 @pytest.mark.parametrize("name", SOLIDS)
