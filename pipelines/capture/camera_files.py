@@ -64,7 +64,12 @@ FORMATS = (
         r"(cameras|images|points3d)\.(txt|bin)",
         group=lambda file: file.parent,
     ),
-    CameraFormat("metashape", metashape.read, r".*\.xml", r"<document\b[\s\S]*<chunk\b"),
+    CameraFormat(
+        "metashape",
+        metashape.read,
+        r".*\.xml",
+        r'<document version="[\d.]+"|<chunk\b[\s\S]*<sensors\b',
+    ),
     CameraFormat("blocksexchange", blocks_exchange.read, r".*\.xml", "<BlocksExchange"),
     CameraFormat("blocksexchange", blocks_exchange.read, r".*\.xmlz"),
     CameraFormat(
@@ -163,6 +168,7 @@ def find_unreadable(files: Sequence[Path]) -> list[InputError]:
         )
         for file in files
         if _CAMERA_FILE_NAME.fullmatch(file.name.lower())
+        or (file.suffix.lower() in (".xml", ".csv") and not read_head(file))
     ]
 
 

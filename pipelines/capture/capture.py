@@ -29,3 +29,5 @@ class Capture:
     files: list[Path]
     # The frames that the geometry may be in, the most likely first. None is applied yet.
     frames: list[Frame] = field(default_factory=lambda: [AS_IT_IS])
+    # Whether the geometry is a solve's own tie points, which cover only what has texture.
+    is_sparse: bool = False

@@ -84,7 +84,7 @@ class Discovery:
         ]
         found.warnings += taken.solve.warnings
         if not wanted:
-            self._say_which("solve", found.camera_files, "cameras")
+            self._say_which("solve", found.camera_files, "camera")
         return offers
 
     def _take_photos(self, pictures: Pictures, offer: Offer | None) -> None:
@@ -206,7 +206,7 @@ class Discovery:
         if len(names) > 1:
             self.found.warnings.append(
                 f"Of {counted(len(names), noun)}, {names[0]} was taken, and not {some(names[1:])}. "
-                f"The “{setting}” setting chooses another."
+                f"You can choose another as the {setting} file."
             )
 
     def _not_on_offer(self, wanted: str, noun: str, names: Sequence[str]) -> InputError:

@@ -6,6 +6,8 @@ from typing import Any
 
 from pipelines.capture.capture import Capture, View
 from pipelines.capture.frames import Frame
+from pipelines.capture.geometry_files import is_named_as_sparse
+from pipelines.capture.wording import FORMAT_TITLES
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.geometry import Geometry
@@ -48,6 +50,10 @@ class Inventory:
         return self.problem is None and not self.camera_files
 
     @property
+    def format_title(self) -> str | None:
+        return FORMAT_TITLES[self.format] if self.format else None
+
+    @property
     def geometry_suffix(self) -> str:
         """The extension that the object is written with."""
         return Path(self.geometry_files[0]).suffix.lower() if self.geometry_files else ".ply"
@@ -68,8 +74,12 @@ class Inventory:
             )
         files = [*self.geometry_sources, *self.camera_sources, *(p.path for p in self.photos)]
         files = list(dict.fromkeys(files))
+        is_sparse = self.geometry.faces is None and (
+            not self.geometry_files or is_named_as_sparse(self.geometry_sources[0])
+        )
+        suffix = self.geometry_suffix
         return Capture(
-            self.views, self.photos, self.geometry, self.geometry_suffix, files, self.frames
+            self.views, self.photos, self.geometry, suffix, files, self.frames, is_sparse
         )
 
     def summary(self) -> dict[str, Any]:

@@ -27,12 +27,16 @@ def rank_geometry_files(files: Sequence[Path]) -> list[Path]:
             suffix != ".ply" or bool(re.search(r"element\s+face\s+0*[1-9]", head))
         )
         is_textured = bool(re.search(r'mtllib|TextureFile|"TEXCOORD_0"', head))
-        is_sparse = bool(_SPARSE_NAME.search(file.stem.lower()))
+        is_sparse = not is_mesh and is_named_as_sparse(file)
         # STL takes several times the bytes for the same faces, and has no colours.
         return not is_sparse, is_mesh, is_textured, suffix != ".stl", file.stat().st_size
 
     found = [file for file in files if file.suffix.lower() in GEOMETRY_SUFFIXES]
     return sorted(found, key=merit, reverse=True)
+
+
+def is_named_as_sparse(file: Path) -> bool:
+    return bool(_SPARSE_NAME.search(file.stem.lower()))
 
 
 def find_textures(files: Sequence[Path], companions: Companions) -> set[Path]:

@@ -6,6 +6,19 @@ from pathlib import Path
 from pipelines.core.errors import InputError
 from pipelines.files.kinds import PROJECT_SUFFIXES, RAW_SUFFIXES
 
+FORMAT_TITLES = {
+    "colmap": "COLMAP",
+    "metashape": "Metashape XML",
+    "blocksexchange": "BlocksExchange XML",
+    "realitycapture": "RealityScan",
+    "meshroom": "Meshroom",
+    "opensfm": "OpenSfM",
+    "transforms-json": "transforms.json",
+    "nvm": "NVM",
+    "bundler": "Bundler",
+    "projection-matrices": "3x4 matrices",
+}
+
 _MOST_NAMED = 3
 _EXPORT_STEPS = {
     "Metashape": "In Metashape, choose File > Export > Export Cameras (Agisoft XML) and File > "

@@ -10,7 +10,7 @@ from pipelines.core.errors import InputError
 
 # float32 is good enough for coordinates while its rounding stays below this share of their extent.
 _FLOAT32_TOLERANCE = 1e-6
-_ROWS_PER_CHUNK = 50_000
+_ROWS_PER_CHUNK = 10_000
 _NOT_A_NUMBER = re.compile(
     rb"(?<!\S)(?![-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)(?!\S))\S+", re.IGNORECASE
 )
@@ -33,14 +33,14 @@ def format_rows(values: np.ndarray, prefix: bytes) -> Iterator[bytes]:
     """
     if values.dtype == np.float32:
         values = values.astype(np.float64).round(7)
-    depth = values.ndim
+    separators = np.full(values.shape[1:], ord("/"), np.uint8)
+    separators.reshape(len(separators), -1)[:, -1] = ord(" ")
+    separators.flat[-1] = ord("\n")
     for start in range(0, len(values), _ROWS_PER_CHUNK):
-        text = to_json(values[start : start + _ROWS_PER_CHUNK].tolist())[depth:-depth]
-        if depth == 3:
-            text = text.replace(b"]],[[", b"\n").replace(b"],[", b" ").replace(b",", b"/")
-        else:
-            text = text.replace(b"],[", b"\n").replace(b",", b" ")
-        yield prefix + text.replace(b"\n", b"\n" + prefix) + b"\n"
+        rows = values[start : start + _ROWS_PER_CHUNK]
+        text = np.frombuffer(to_json(rows.ravel().tolist()), np.uint8)[1:-1].copy()
+        text[np.flatnonzero(text == ord(","))] = np.tile(separators.ravel(), len(rows))[:-1]
+        yield prefix + text.tobytes().replace(b"\n", b"\n" + prefix) + b"\n"
 
 
 def run_starts(lengths: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Turning whatever goes wrong in a parser into a message that names the file."""
 
+import csv
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +12,7 @@ import numpy as np
 from pipelines.core.errors import InputError
 from pipelines.files.limits import check_limit
 
+_BAD_NUMBER = re.compile(r"(?:could not convert string|invalid literal for int).*?'(.*?)'")
 _EXPORT_AGAIN = "Export or copy it again."
 # What missing, misplaced or mistyped content raises. XML's ParseError is a SyntaxError.
 _DAMAGE = (
@@ -19,6 +22,7 @@ _DAMAGE = (
     LookupError,
     RecursionError,
     StopIteration,
+    csv.Error,
     SyntaxError,
     TypeError,
     ValueError,
@@ -45,14 +49,20 @@ def reading(
     except OSError as error:
         cause = f"This file cannot be read ({error.strerror})."
         raise InputError(cause, file=path, mend=_EXPORT_AGAIN) from error
+    except MemoryError as error:
+        cause = f"This {kind} is damaged, or too large for this computer's memory."
+        raise InputError(cause, file=path, mend="Export it again, or a smaller one.") from error
     except _DAMAGE as error:
-        cause = f"This {kind} is truncated or damaged{_detail(error)}."
+        cause = f"This {kind} is truncated or damaged{detail(error)}."
         raise InputError(cause, file=path, mend=_EXPORT_AGAIN) from error
 
 
-def _detail(error: Exception) -> str:
+def detail(error: Exception) -> str:
+    """What an exception says that is of use to people, to end a sentence with."""
+    if word := _BAD_NUMBER.match(str(error)):
+        return f" (“{word[1][:40]}” is not a number)" if word[1] else " (a number is missing)"
     if isinstance(error, KeyError):
-        return f" ({str(error)[:60]} is missing)"
+        return f" (“{str(error.args[0])[:60]}” is missing)"
     if isinstance(error, UnicodeError):
         return ", or its text is not UTF-8"
     if line := getattr(error, "lineno", None) or getattr(error, "position", [None])[0]:

@@ -47,7 +47,7 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
 
 def comparable(name: str) -> PurePosixPath:
     """A path from any system, without the differences of slash, case and Unicode form."""
-    name = unicodedata.normalize("NFC", name.strip().strip('"')).casefold().replace("\\", "/")
+    name = unicodedata.normalize("NFKC", name.strip().strip('"')).casefold().replace("\\", "/")
     return PurePosixPath(posixpath.normpath(name))
 
 

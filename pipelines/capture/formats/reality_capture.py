@@ -20,8 +20,12 @@ from pipelines.files.rotations import about
 _FILM_WIDTH = 36
 _COEFFICIENTS = ("k1", "k2", "k3", "k4", "t1", "t2")
 _COLUMN_SYNONYMS = {"z": "alt", "yaw": "heading", "f_35mm": "f", "px_norm": "px", "py_norm": "py"}
-_NEEDED_COLUMNS = ("x", "y", "alt", "heading", "pitch", "roll", "f")
-CSV_HEADER = re.compile(r"^[\W_]*name\W*?([,;\t|])\W*x\b.*\b(heading|yaw)\b", re.I | re.MULTILINE)
+_NEEDED_COLUMNS = ("name", "x", "y", "alt", "heading", "pitch", "roll", "f")
+# A line with these titles, in any order.
+CSV_HEADER = re.compile(
+    r"^(?=.*\b(heading|yaw)\b)(?=.*\bpitch\b)(?=.*\b(f_35mm|px|px_norm|k1)\b).*",
+    re.I | re.MULTILINE,
+)
 
 
 def read_xmp(files: Sequence[Path], others: Sequence[Path]) -> list[Solve]:
@@ -31,9 +35,8 @@ def read_xmp(files: Sequence[Path], others: Sequence[Path]) -> list[Solve]:
 def read_csv(files: Sequence[Path], others: Sequence[Path]) -> list[Solve]:
     text = read_text(files[0])
     header = CSV_HEADER.search(text)
-    if not header:
-        raise InputError("This table has no header that starts with “#name,x,y”.")
-    delimiter, lines_above = header[1], text.count("\n", 0, header.start(1))
+    assert header  # That is how the file was recognised.
+    delimiter, lines_above = max(",;\t|", key=header[0].count), text.count("\n", 0, header.start())
     rows = csv.reader(text.split("\n")[lines_above:], delimiter=delimiter, skipinitialspace=True)
     titles = [title.strip(" #").lower() for title in next(rows)]
     titles = [_COLUMN_SYNONYMS.get(title, title) for title in titles]
@@ -44,12 +47,14 @@ def read_csv(files: Sequence[Path], others: Sequence[Path]) -> list[Solve]:
         )
     solve = Solve()
     for row in rows:
+        # A spreadsheet may add empty rows and notes.
         if not any(cell.strip() for cell in row[1:]) or row[0].startswith("#"):
             continue
         with at_line(lines_above + rows.line_num, delimiter.join(row)):
             cells = {title: row[place].strip() for place, title in enumerate(titles) if title}
-            if any(cells[title] for title in _NEEDED_COLUMNS):
-                solve.shots.append(_read_row(cells))
+            if not cells["name"]:
+                raise ValueError
+            solve.shots.append(_read_row(cells))
     return [solve]
 
 

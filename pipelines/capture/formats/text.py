@@ -11,7 +11,7 @@ import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from pipelines.core.errors import InputError
-from pipelines.files.faults import reading
+from pipelines.files.faults import detail, reading
 from pipelines.files.limits import MAX_CAMERA_FILE_BYTES
 
 
@@ -35,7 +35,9 @@ def at_line(number: int, line: str) -> Iterator[None]:
         yield
     except (ValueError, IndexError) as error:
         shown = line if len(line) <= 60 else f"{line[:60]}…"
-        raise InputError(f"Line {number} is cut short or damaged: “{shown}”.") from error
+        raise InputError(
+            f"Line {number} is cut short or damaged{detail(error)}: “{shown}”."
+        ) from error
 
 
 def read_json(path: Path) -> Any:

@@ -1,6 +1,7 @@
 """LAS and LAZ point clouds."""
 
 import copy
+import struct
 from pathlib import Path
 
 import laspy
@@ -16,9 +17,13 @@ from pipelines.files.limits import check_geometry_size
 _COLOUR = ("red", "green", "blue")
 # Coordinates are stored as 32-bit counts of a step. This many steps span the cloud at most.
 _MOST_STEPS = 2e9
+# The header's minor version, and its counts of variable-length records and of extended ones.
+_RECORD_COUNTS = struct.Struct("<25xB74xI139xI")
+_SMALLEST_RECORD = 54
 
 
 def read(path: Path, companions: Companions) -> Geometry:
+    _check_record_counts(path)
     try:
         with laspy.open(path) as reader:
             header = reader.header
@@ -53,3 +58,12 @@ def write(path: Path, geometry: Geometry) -> None:
     if len(geometry.vertices):
         cloud.x, cloud.y, cloud.z = geometry.vertices.T
     cloud.write(path)
+
+
+def _check_record_counts(path: Path) -> None:
+    """laspy would go on reading billions of empty records past the end of a damaged file."""
+    with path.open("rb") as file:
+        header = file.read(_RECORD_COUNTS.size).ljust(_RECORD_COUNTS.size, b"\0")
+    version, records, extended = _RECORD_COUNTS.unpack(header)
+    if (records + extended * (version >= 4)) * _SMALLEST_RECORD > path.stat().st_size:
+        raise InputError("This LAS file is truncated or damaged.")

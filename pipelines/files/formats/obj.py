@@ -222,7 +222,7 @@ def _read_libraries(lines: _Lines, path: Path, companions: Companions) -> dict[s
         for name in re.split(r"(?<=\.mtl)\s+", line, flags=re.IGNORECASE):
             # A model is often renamed together with its library, but not on the inside.
             file = companions.find(name, path) or companions.find(f"{path.stem}.mtl", path)
-            if file:
+            if file and companions.read(file):
                 library |= read_materials(file, companions)
             else:
                 companions.report_missing(name, path)

@@ -34,12 +34,13 @@ def write(path: Path, geometry: Geometry) -> None:
     """Binary, or text where binary's float32 would move the corners."""
     if geometry.faces is None:
         raise InputError("STL cannot hold a point cloud.", mend="Choose PLY or LAS.")
-    is_binary = fits_float32(geometry.vertices)
+    vertices = np.ascontiguousarray(geometry.vertices)
+    is_binary = fits_float32(vertices)
     with path.open("wb") as file:
         count = len(geometry.faces).to_bytes(4, "little")
         file.write(b"Facetry".ljust(_TITLE_BYTES) + count if is_binary else b"solid Facetry\n")
         for start in range(0, len(geometry.faces), _TRIANGLES_PER_CHUNK):
-            corners = geometry.vertices.take(geometry.faces[start:][:_TRIANGLES_PER_CHUNK], axis=0)
+            corners = vertices.take(geometry.faces[start:][:_TRIANGLES_PER_CHUNK], axis=0)
             normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
             normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(np.finfo(float).tiny)
             if is_binary:

@@ -22,6 +22,7 @@ from tests.pipelines.capture.staging import (
     write_mesh,
     write_pictures,
 )
+from tests.pipelines.files.damage import damaged
 
 SQUARE_PIXELS = replace(LENS, params=(110.0, 110.0, *LENS.params[2:]))
 RADIAL = replace(LENS, params=(110.0, 110.0, 48.0, 32.0, -0.11, 0.03, 0.0, 0.0))
@@ -63,6 +64,7 @@ def test_every_format_gives_the_same_cameras(tmp_path, name):
     cameras = lay_out(tmp_path, name, AWKWARD_NAMES)
     found = inspect_capture(tmp_path)
     assert (found.problem, found.format) == (None, name.split()[0])
+    assert found.format_title
     assert largest_error(found, cameras) < 1e-6
 
 
@@ -89,6 +91,16 @@ def test_a_truncated_or_empty_camera_file_is_named(tmp_path, name):
         inspect_capture(file)
 
 
+@pytest.mark.parametrize("name", FORMATS)
+def test_no_damage_to_a_camera_file_raises(tmp_path, name):
+    lay_out(tmp_path, name, NAMES[:3])
+    (tmp_path / "mesh.ply").unlink()
+    file = max(inspect_capture(tmp_path).camera_sources, key=lambda f: f.stat().st_size)
+    for data in damaged(file.read_bytes(), count=12):
+        file.write_bytes(data)
+        assert inspect_capture(tmp_path).summary()["photos"] == 3
+
+
 @pytest.mark.parametrize("write", [writers.colmap_text, writers.colmap_binary])
 def test_colmap_is_read_with_every_lens_model(tmp_path, write):
     models = [name for name in pycolmap.CameraModelId.__members__ if name != "INVALID"]
@@ -110,6 +122,18 @@ def test_colmap_text_survives_an_editor(tmp_path):
         lines = filter(str.strip, file.read_text().splitlines())
         file.write_text("\r\n".join(lines), encoding="utf-8-sig")
     assert largest_error(inspect_capture(tmp_path), cameras) < 1e-6
+
+
+def test_realityscans_columns_may_be_reordered_but_not_spoilt(tmp_path):
+    cameras = lay_out(tmp_path, "realitycapture csv")
+    table = tmp_path / "registration.csv"
+    rows = [line.split(",")[::-1] for line in table.read_text().splitlines()]
+    table.write_text("\n".join(map("\t".join, rows)))
+    assert largest_error(inspect_capture(tmp_path), cameras) < 1e-6
+    rows[2][8] = "n/a"
+    table.write_text("\n".join(map("\t".join, rows)))
+    with pytest.raises(InputError, match=r"Line 3 .*“n/a” is not a number"):
+        inspect_capture(table)
 
 
 def test_realityscans_table_survives_a_spreadsheet(tmp_path):
@@ -135,7 +159,7 @@ def test_sparse_points_serve_where_there_is_no_other_geometry(tmp_path, write):
     write(tmp_path, orbit(lens=PLAIN_LENS), points=POINTS)
     capture = inspect_capture(tmp_path).capture()
     np.testing.assert_allclose(np.sort(capture.geometry.vertices, 0), np.sort(POINTS, 0))
-    assert (capture.geometry.faces, capture.geometry_suffix) == (None, ".ply")
+    assert (capture.is_sparse, capture.geometry_suffix) == (True, ".ply")
 
 
 def test_a_solve_without_points_borrows_them_from_its_twin(tmp_path):

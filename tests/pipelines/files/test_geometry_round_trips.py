@@ -1,5 +1,6 @@
 import io
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from pipelines.core.errors import InputError
 from pipelines.files.arrays import distinct_rows, split_seams
 from pipelines.files.geometry import Geometry, Material, TextureMap
 from pipelines.files.geometry_io import read_geometry, write_geometry
+from tests.pipelines.files.damage import damaged
 
 UTM = np.array([576_684.0, 5_188_159.0, 198.0])
 
@@ -137,6 +139,15 @@ def test_further_ply_properties_follow_their_points():
 def test_an_empty_selection_can_be_written(suffix):
     with pytest.raises(InputError, match=r"no faces or points|empty"):
         round_trip(random_mesh(6).select(np.zeros(20, bool)), suffix)
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".obj", ".glb", ".gltf", ".stl", ".las"])
+def test_a_damaged_file_is_refused_or_gives_sound_geometry(tmp_path, suffix):
+    write_geometry(path := tmp_path / f"object{suffix}", random_mesh(7, faces=6))
+    for data in damaged(path.read_bytes(), count=60):
+        path.write_bytes(data)
+        with suppress(InputError):
+            assert np.isfinite(read_geometry(path).element_centres()).all()
 
 
 @given(st.lists(st.tuples(st.integers(-2, 2), st.integers(-2, 2)), max_size=40))
