@@ -22,7 +22,7 @@ lint: setup
 setup: $(BUNDLES) .venv/installed
 
 chromium: .venv/installed
-	@$(BIN)/python -m tests.browser.chromium
+	@$(BIN)/python -m benchmarks.chromium
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \

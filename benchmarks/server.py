@@ -22,12 +22,23 @@ def free_port() -> int:
         return listener.getsockname()[1]
 
 
-def wait_for(condition: Callable[[], T | None], seconds: float = 120) -> T:
-    deadline = time.monotonic() + seconds
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def wait_for(condition: Callable[[], T | None], patience: float = 120, pause: float = 0.03) -> T:
+    deadline = time.monotonic() + patience
     while not (value := condition()):
         if time.monotonic() > deadline:
-            raise TimeoutError(f"Waited {seconds} s in vain.")
-        time.sleep(0.03)
+            raise TimeoutError(f"Waited {patience} s in vain.")
+        time.sleep(pause)
     return value
 
 
@@ -57,7 +68,7 @@ class Server:
         """As a power cut would, with no chance to tidy up."""
         self.process.kill()
         self.process.wait()
-        wait_for(self._has_let_go)
+        wait_for(lambda: not is_listening(self.port))
 
     def welcome_link(self) -> str:
         return re.findall(r"http://\S+/welcome/\w+", self.log.read_text())[-1]
@@ -82,7 +93,3 @@ class Server:
             return http.get(f"{self.url}/healthz").is_success
         except httpx.TransportError:
             return False
-
-    def _has_let_go(self) -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) != 0

@@ -17,6 +17,7 @@ from pipelines.files.geometry import Geometry
 from pipelines.preview.pictures import encode_jpeg
 from pipelines.preview.reduction import read_texture
 from pipelines.projection.framing import aim_point, up_direction
+from pipelines.projection.surface import surface_of
 
 # All textures together get the pixels of one picture of this side.
 _TEXTURE_BUDGET_SIDE = 4096
@@ -35,7 +36,7 @@ def pack(geometry: Geometry, views: Sequence[View], root: Path) -> bytes:
         "positions": (geometry.vertices - origin).astype(np.float32),
         "faces": geometry.faces,
         "colours": geometry.colours,
-        **_textures(geometry),
+        **(_discs(geometry) if geometry.faces is None else _textures(geometry)),
         "centres": np.array([view.camera.centre - origin for view in views], np.float32),
         "forwards": np.array([view.camera.forward for view in views], np.float32),
         "tops": np.array([up_direction([view]) for view in views], np.float32),
@@ -52,6 +53,15 @@ def pack(geometry: Geometry, views: Sequence[View], root: Path) -> bytes:
     }
     present = {name: np.ascontiguousarray(a) for name, a in arrays.items() if a is not None}
     return save(present, {"description": json.dumps(description)})
+
+
+def _discs(cloud: Geometry) -> dict[str, np.ndarray | None]:
+    """Points are drawn as lit discs that just close the gaps, so that a bare cloud has a shape."""
+    surface = surface_of(cloud)
+    return {
+        "normals": np.round(surface.normals * 127).astype(np.int8),
+        "spacings": np.sqrt(surface.areas).astype(np.float32),
+    }
 
 
 def _textures(geometry: Geometry) -> dict[str, np.ndarray | None]:

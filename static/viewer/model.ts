@@ -27,9 +27,9 @@ export class Model {
     mode: { value: 1 },
     isPicking: { value: false },
     inside: { value: 0 },
-    pointSize: { value: 1 },
+    canvasHeight: { value: 1 },
   };
-  readonly count: number;
+  private readonly count: number;
   private readonly corners: number;
   /** The element that each drawn vertex belongs to. */
   private readonly elements: Float32Array;
@@ -130,7 +130,7 @@ export class Model {
 
   /** Faces get vertices of their own, since WebGL has no other way to label a face. */
   private fill(geometry: BufferGeometry): void {
-    const { faces, positions, colours, uvs, materials } = this.preview;
+    const { faces, positions, colours, uvs, materials, normals, spacings } = this.preview;
     const total = this.elements.length;
     const isTextured = materials.some(({ texture }) => texture);
     const drawnPositions = new Float32Array(3 * total);
@@ -149,6 +149,8 @@ export class Model {
     geometry.setAttribute("colour", new BufferAttribute(drawnColours, 3, true));
     geometry.setAttribute("uv", new BufferAttribute(drawnUvs, 2));
     geometry.setAttribute("element", new BufferAttribute(this.elements, 1));
+    if (normals) geometry.setAttribute("normal", new BufferAttribute(normals, 3, true));
+    if (spacings) geometry.setAttribute("spacing", new BufferAttribute(spacings, 1));
   }
 
   private material(colour: number[], map?: Texture): ShaderMaterial {

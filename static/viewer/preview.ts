@@ -11,6 +11,9 @@ export interface Preview {
   positions: Float32Array;
   faces?: Int32Array;
   colours?: Uint8Array;
+  /** A cloud has these two: which way each point faces, and how far it is from the next. */
+  normals?: Int8Array;
+  spacings?: Float32Array;
   uvs?: Float32Array;
   faceMaterials?: Int32Array;
   materials: { colour: Triple; texture?: Uint8Array<ArrayBuffer> }[];
@@ -40,6 +43,8 @@ export async function loadPreview(url: string): Promise<Preview> {
     positions: floats("positions"),
     faces: array("faces", Int32Array),
     colours: array("colours", Uint8Array),
+    normals: array("normals", Int8Array),
+    spacings: array("spacings", Float32Array),
     uvs: array("uvs", Float32Array),
     faceMaterials: array("materials", Int32Array),
     materials: description.materials.map((colour: Triple, index: number) => ({

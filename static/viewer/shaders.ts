@@ -7,9 +7,9 @@ export type Mode = (typeof MODES)[number];
 export const vertexShader = /* glsl */ `
   attribute vec3 colour;
   attribute vec2 verdict; // label, uncertainty
-  attribute float element;
-  uniform float pointSize;
-  varying vec3 vColour, vPosition;
+  attribute float element, spacing;
+  uniform float canvasHeight;
+  varying vec3 vColour, vPosition, vNormal;
   varying vec2 vUv;
   flat varying vec2 vVerdict;
   flat varying int vElement;
@@ -22,7 +22,10 @@ export const vertexShader = /* glsl */ `
     vVerdict = verdict;
     vElement = int(element) + 1;
     gl_Position = projectionMatrix * seen;
-    gl_PointSize = clamp(pointSize * projectionMatrix[1][1] / -seen.z, 2.0, 14.0);
+    #ifdef CLOUD
+      vNormal = normalMatrix * normal;
+      gl_PointSize = clamp(0.9 * spacing * canvasHeight * projectionMatrix[1][1] / -seen.z, 2.0, 10.0);
+    #endif
   }
 `;
 
@@ -34,7 +37,7 @@ export const fragmentShader = /* glsl */ `
   uniform float relief;
   uniform vec3 tint;
   uniform sampler2D map;
-  varying vec3 vColour, vPosition;
+  varying vec3 vColour, vPosition, vNormal;
   varying vec2 vUv;
   flat varying vec2 vVerdict;
   flat varying int vElement;
@@ -51,13 +54,10 @@ export const fragmentShader = /* glsl */ `
     #endif
     bool isObject = vVerdict.x > 0.0;
     #ifdef CLOUD
-      // Points have no normals; shading each like a bead lets the eye find the surface.
-      float rim = length(gl_PointCoord - 0.5) * 2.0;
-      if (rim > 1.0) discard;
-      float light = 1.0 - 0.7 * rim * rim;
+      if (length(gl_PointCoord - 0.5) > 0.5) discard;
+      vec3 normal = normalize(vNormal);
     #else
       vec3 normal = normalize(cross(dFdx(vPosition), dFdy(vPosition)));
-      float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.45, 1.0))));
       if (!isObject && inside == (gl_FrontFacing ? -1 : 1)) discard;
     #endif
     if (mode == AFTER && !isObject) discard;
@@ -66,6 +66,7 @@ export const fragmentShader = /* glsl */ `
       gl_FragColor = vec4(ivec4(vElement, vElement >> 8, vElement >> 16, 255) & 255) / 255.0;
       return;
     }
+    float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.45, 1.0))));
     float detail = 0.75 + 0.35 * dot(colour, vec3(0.3, 0.59, 0.11));
     if (mode == LABELS) colour = (isObject ? OBJECT : BACKGROUND) * detail * light;
     else if (mode == UNCERTAINTY)

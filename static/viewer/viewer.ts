@@ -159,9 +159,7 @@ export class Viewer {
   private prepare(height: number): void {
     this.frusta.visible = this.showsCameras && !this.sheet;
     this.model.uniforms.inside.value = this.frusta.visible ? this.winding : 0;
-    // Wide enough to close the gaps, were the points spread evenly over the subject.
-    const spacing = (5 * this.bounds.radius) / Math.sqrt(this.model.count);
-    this.model.uniforms.pointSize.value = (spacing * height) / 2;
+    this.model.uniforms.canvasHeight.value = height;
     if (this.sheet) this.sheet.material.opacity = this.photoOpacity;
   }
 

@@ -3,8 +3,8 @@ import itertools
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.chromium import launch
 from benchmarks.server import Server
-from tests.browser.chromium import launch
 from tests.browser.steps import choose_password
 
 # Generous, since the software renderer and a run may share two cores.

@@ -88,6 +88,7 @@ def _findings(found: Inventory) -> dict[str, Any]:
             {"name": photo.name, "path": inside(photo.path), "posed": photo.name in posed}
             for photo in found.photos
         ],
+        "format_title": found.format_title,
         "camera_files": found.camera_files,
         "geometry_files": found.geometry_files,
         "masks": len(found.masks),

@@ -1,4 +1,4 @@
-"""Finds a Chromium for the browser tests. Run as a module, it fetches one where there is none."""
+"""Finds a Chromium for benchmarks and tests. Run as a module, it fetches one if need be."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Playwright, sync_playwright
 
 NAMES = (
     "chromium",
@@ -20,12 +20,12 @@ MISSING = (
 )
 
 
-def find_chromium(playwright):
+def find_chromium(playwright: Playwright) -> Path | None:
     names = [os.environ.get("FACETRY_CHROMIUM", ""), *NAMES, playwright.chromium.executable_path]
     return next((Path(found) for name in names if (found := shutil.which(name))), None)
 
 
-def launch(playwright):
+def launch(playwright: Playwright) -> Browser:
     if not (chromium := find_chromium(playwright)):
         raise RuntimeError(MISSING)
     # Without a GPU, WebGL needs the software renderer.
