@@ -67,7 +67,8 @@ def solved_capture(photos: list[Photo], result: Path) -> Capture:
             file=result,
             mend=_RUN_AFRESH,
         )
-    return Capture(views, photos, solve.points(), ".ply", [photo.path for photo in photos])
+    paths = [photo.path for photo in photos]
+    return Capture(views, photos, solve.points(), ".ply", paths, is_sparse=True)
 
 
 def solve_poses(photos: Sequence[Photo], result: Path, progress: Progress) -> None:
