@@ -11,13 +11,15 @@ from pipelines.files.arrays import distinct_rows
 from pipelines.files.geometry import Geometry, Material
 from pipelines.projection.surface import unit
 
-# An opening is the cut's when the cut made this share of its rim. The others are the scan's own.
-_LEAST_CUT_SHARE = 0.1
 _CAP_MATERIAL = Material("cut", colour=(0.6, 0.6, 0.6, 1.0))
 
 
-def close_cut(mesh: Geometry, keep: np.ndarray) -> Geometry:
-    """The faces in `keep` (F,), followed by caps that use only the vertices of the rim."""
+def close_cut(mesh: Geometry, keep: np.ndarray, least_share: float = 0) -> Geometry:
+    """The faces in `keep` (F,), followed by caps that use only the vertices of the rim.
+
+    An opening is capped where the cut made more than `least_share` of its rim. That is often
+    little, since a scan has a gap in the shadow under an object.
+    """
     assert mesh.faces is not None
     # Textured meshes repeat their vertices at seams, so edges are matched by position.
     chosen, places = distinct_rows(mesh.vertices + 0.0)
@@ -32,7 +34,7 @@ def close_cut(mesh: Geometry, keep: np.ndarray) -> Geometry:
         following = np.roll(loop, -1)
         lengths = np.linalg.norm(points[following] - points[loop], axis=1)
         made = [(b, a) in cut for a, b in zip(loop.tolist(), following.tolist(), strict=True)]
-        return lengths[made].sum() >= _LEAST_CUT_SHARE * lengths.sum()
+        return lengths[made].sum() > least_share * lengths.sum()
 
     # A cap runs along each rim edge the other way, as a neighbouring face would.
     caps = triangulate(points, [loop[::-1] for loop in _loops(rim) if is_cut(loop)], existing)

@@ -80,7 +80,7 @@ class Isolated:
         for file, sha256 in zip(files, in_threads(file_sha256, files), strict=True):
             name = file.relative_to(self._source).as_posix()
             if self._hashes.get(name) != sha256:
-                how = "has changed since" if name in self._hashes else "was not among them"
+                how = "has changed" if name in self._hashes else "was not among them"
                 raise InputError(
                     f"This result was made from other inputs: {name} {how}.",
                     file=self._result,

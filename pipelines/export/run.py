@@ -7,6 +7,9 @@ from pipelines.export.photo_masks import write_photo_masks
 from pipelines.export.spec import ExportSettings
 from pipelines.files.geometry_io import write_geometry
 
+# The background's outer edge may touch the cut, and is no opening.
+_LEAST_CUT_SHARE = {"object": 0.0, "background": 0.5}
+
 
 def run(order: Order, settings: ExportSettings) -> Outcome:
     assert order.parent
@@ -32,7 +35,9 @@ def _export_model(isolated: Isolated, order: Order, settings: ExportSettings) ->
         progress.warn("A point cloud has no cut to close.")
     elif settings.close_cut:
         with progress.stage("Closing the cut"):
-            part = close_cut(geometry, keep)
+            part = close_cut(geometry, keep, _LEAST_CUT_SHARE[settings.part])
+        if part.element_count == keep.sum():
+            progress.warn("The cut left no opening to close. Holes in the scan itself stay open.")
     suffix = f".{settings.format}" if settings.format else isolated.suffix
     with progress.stage(f"Writing the {settings.part}"):
         write_geometry(order.out / f"{settings.part}{suffix}", part)

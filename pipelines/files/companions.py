@@ -1,13 +1,14 @@
 """The material, texture and buffer files that go with a geometry file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from pipelines.files.kinds import PHOTO_SUFFIXES
 from pipelines.files.limits import MAX_GEOMETRY_BYTES, check_limit
-from pipelines.files.paths import find_named, list_files
+from pipelines.files.paths import comparable, find_named, list_files
 
 TEXTURE_SUFFIXES = (*PHOTO_SUFFIXES, ".exr", ".tga", ".dds", ".ktx2")
 
@@ -22,11 +23,14 @@ class Companions:
         self.warnings: list[str] = []
 
     @cached_property
-    def _files(self) -> Sequence[Path]:
-        return list_files(self.root) if self._listed is None else self._listed
+    def _by_name(self) -> dict[str, list[Path]]:
+        by_name = defaultdict(list)
+        for file in list_files(self.root) if self._listed is None else self._listed:
+            by_name[comparable(file.name).name].append(file)
+        return by_name
 
     def find(self, name: str, named_by: Path) -> Path | None:
-        return find_named(name, named_by, self._files)
+        return find_named(name, named_by, self._by_name.get(comparable(name).name, ()))
 
     def read(self, path: Path) -> bytes:
         if path not in self.used:

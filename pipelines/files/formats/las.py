@@ -1,6 +1,7 @@
 """LAS and LAZ point clouds."""
 
 import copy
+import os
 import struct
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from pipelines.files.companions import Companions
 from pipelines.files.geometry import Geometry
 from pipelines.files.limits import check_geometry_size
 
+_DAMAGED = "This LAS file is truncated or damaged."
 _COLOUR = ("red", "green", "blue")
 # Coordinates are stored as 32-bit counts of a step. This many steps span the cloud at most.
 _MOST_STEPS = 2e9
@@ -25,15 +27,15 @@ _SMALLEST_RECORD = 54
 def read(path: Path, companions: Companions) -> Geometry:
     _check_record_counts(path)
     try:
-        with laspy.open(path) as reader:
+        # The parallel decompressor trusts the sizes in a damaged file, and ends the process.
+        with laspy.open(path, laz_backend=laspy.LazBackend.Lazrs) as reader:
             header = reader.header
             check_geometry_size(path, points=header.point_count)
-            end = header.offset_to_point_data + header.point_count * header.point_format.size
-            if not header.are_points_compressed and end > path.stat().st_size:
-                raise InputError(f"This file is truncated: it should hold {end:,} bytes.")
+            if _stated_end(path, header) > path.stat().st_size:
+                raise InputError(_DAMAGED)
             cloud = reader.read()
     except (laspy.LaspyException, lazrs.LazrsError) as error:
-        raise InputError("This LAS file is truncated or damaged.") from error
+        raise InputError(_DAMAGED) from error
     colours = None
     if "red" in cloud.point_format.dimension_names:
         levels = np.column_stack([cloud[name] for name in _COLOUR])
@@ -57,7 +59,24 @@ def write(path: Path, geometry: Geometry) -> None:
             cloud.red, cloud.green, cloud.blue = geometry.colours.T * np.uint16(257)
     if len(geometry.vertices):
         cloud.x, cloud.y, cloud.z = geometry.vertices.T
-    cloud.write(path)
+    # Some tools put text that is not ASCII into their headers.
+    with laspy.open(path, "w", header=cloud.header, encoding_errors="ignore") as writer:
+        writer.write_points(cloud.points)
+        if cloud.evlrs:
+            writer.write_evlrs(cloud.evlrs)
+
+
+def _stated_end(path: Path, header: laspy.LasHeader) -> int:
+    """The least size of the file. For LAZ, a damaged count of chunks would end the process."""
+    if not header.are_points_compressed:
+        return header.offset_to_point_data + header.point_count * header.point_format.size
+    with path.open("rb") as file:
+        file.seek(header.offset_to_point_data)
+        if (table := int.from_bytes(file.read(8), "little", signed=True)) < 0:
+            file.seek(-8, os.SEEK_END)  # A streaming writer states the table's place last.
+            table = int.from_bytes(file.read(8), "little")
+        file.seek(min(table + 4, path.stat().st_size))
+        return max(table + 8, int.from_bytes(file.read(4), "little"))
 
 
 def _check_record_counts(path: Path) -> None:
@@ -66,4 +85,4 @@ def _check_record_counts(path: Path) -> None:
         header = file.read(_RECORD_COUNTS.size).ljust(_RECORD_COUNTS.size, b"\0")
     version, records, extended = _RECORD_COUNTS.unpack(header)
     if (records + extended * (version >= 4)) * _SMALLEST_RECORD > path.stat().st_size:
-        raise InputError("This LAS file is truncated or damaged.")
+        raise InputError(_DAMAGED)

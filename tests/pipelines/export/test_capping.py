@@ -60,6 +60,14 @@ def test_the_scans_own_holes_stay_open():
     assert opening[:, 2].min() > 0.8
 
 
+def test_an_opening_that_is_mostly_a_gap_in_the_scan_is_closed_too():
+    x, _, z = BALL.triangles_center.T
+    joined_at_one_side = geometry(BALL).select((z > -0.5) | (x > 0.8))
+    keep = joined_at_one_side.element_centres()[:, 2] > -0.5
+    assert solid(close_cut(joined_at_one_side, keep)).is_volume
+    assert close_cut(joined_at_one_side, keep, least_share=0.5).element_count == keep.sum()
+
+
 def test_texture_seams_are_no_openings_and_the_cap_is_plain():
     count = len(BALL.faces)
     soup = Geometry(

@@ -120,7 +120,8 @@ def test_part_of_a_las_cloud_keeps_its_records_and_coordinate_system(tmp_path):
     cloud = laspy.LasData(header)
     cloud.x, cloud.y, cloud.z = (UTM + np.arange(15).reshape(5, 3) * 0.123).T
     cloud.intensity = [10, 20, 30, 40, 50]
-    cloud.write(tmp_path / "survey.laz")
+    cloud.write(survey := tmp_path / "survey.laz")
+    survey.write_bytes(survey.read_bytes().replace(b"OTHER", "测".encode() + b"OK"))
     part = read_geometry(tmp_path / "survey.laz").select(np.array([1, 0, 1, 0, 1], bool))
     write_geometry(tmp_path / "object.las", part)
     again = laspy.read(tmp_path / "object.las")

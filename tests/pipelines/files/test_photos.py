@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps
@@ -54,6 +57,18 @@ def test_a_truncated_photo_is_noticed_on_opening(tmp_path, suffix):
     with pytest.raises(InputError, match="truncated") as refusal:
         open_photo(path, path.name)
     assert refusal.value.file == path
+
+
+def test_a_sideways_heic_comes_as_stored():
+    # The same patches, encoded once: the library that Facetry uses can only decode.
+    photo = open_photo(Path(__file__).with_name("sideways.heic"), "sideways.heic")
+    assert (photo.width, photo.height, photo.orientation) == (48, 32, 6)
+    np.testing.assert_allclose(photo.read(), PIXELS, atol=3)
+
+
+def test_a_16_bit_colour_tiff_reads_as_8_bits(tmp_path):
+    cv2.imwrite(path := tmp_path / "deep.TIFF", PIXELS * np.uint16(257))
+    np.testing.assert_array_equal(open_photo(path, path.name).read(), PIXELS)
 
 
 def test_data_after_the_end_of_a_jpeg_is_no_fault(tmp_path):
