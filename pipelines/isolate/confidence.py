@@ -7,6 +7,7 @@ import numpy as np
 from pipelines.isolate.evidence import Evidence
 from pipelines.isolate.solve import Solution
 from pipelines.isolate.support import LARGEST_BASE
+from pipelines.isolate.tiles import HIDDEN
 from pipelines.projection.surface import group_means
 
 _CONFIDENT = 0.5
@@ -62,6 +63,8 @@ def assess(evidence: Evidence, solution: Solution, loose_poses: bool = False) ->
             evidence, solution
         )
         / 1.2,
+        "No photo shows where the object meets its support.": _hidden_border(evidence, solution)
+        / 0.08,
         "The object is in several separate pieces.": _detached(evidence, solution) / 0.15,
         "The poses fit the model only loosely.": 0.9 * loose_poses,
     }
@@ -139,6 +142,13 @@ def _loose_border(evidence: Evidence, solution: Solution) -> float:
     smooth = evidence.surface.graph.scaled(evidence.creases**2)
     length = smooth.cost_between(solution.labels & free, ~solution.labels & free)
     return length / solution.tiles.radius(solution.kept)
+
+
+def _hidden_border(evidence: Evidence, solution: Solution) -> float:
+    """The unseen area along the border, as a share of the object's."""
+    graph, areas, labels = evidence.surface.graph, evidence.surface.areas, solution.labels
+    unseen = graph.grown(graph.border(labels), 5) & (evidence.seen < HIDDEN)
+    return float(areas[unseen & ~solution.hinted[evidence.patches]].sum() / areas[labels].sum())
 
 
 def _detached(evidence: Evidence, solution: Solution) -> float:

@@ -23,16 +23,17 @@ class Evidence:
     prompted: np.ndarray
     mask_inside: np.ndarray  # (M, P) the area of each patch that each mask calls object
     mask_seen: np.ndarray  # (M, P) the area that it has in view
-    # The masks were the user's own, so they say where the object ends.
-    from_user: bool
+    # The masks alone say where the object ends: they are the user's own, or the geometry is too
+    # sparse to have a shape.
+    masks_rule: bool
 
 
 class Ballot:
     """Gathers photos' masks into evidence."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, masks_rule: bool = False) -> None:
         self.survey = survey
-        self.from_user = False
+        self.masks_rule = masks_rule
         self.photos: list[str] = []
         self.prompted: list[bool] = []
         self._by_mask: list[list[np.ndarray]] = []
@@ -69,5 +70,5 @@ class Ballot:
             prompted=np.array(self.prompted),
             mask_inside=mask_inside,
             mask_seen=mask_seen,
-            from_user=self.from_user,
+            masks_rule=self.masks_rule,
         )

@@ -18,7 +18,7 @@ from pipelines.projection.proxy import Proxy
 from pipelines.projection.surface import Surface
 
 EVIDENCE_FILE = "evidence.npz"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 
 _ARRAYS = [field.name for field in fields(Evidence) if field.type is np.ndarray]
 _RUN_AFRESH = "Run the isolation afresh, without starting from this result."
@@ -36,7 +36,7 @@ def write_evidence(folder: Path, capture: Capture, site: Site, evidence: Evidenc
         "areas": surface.areas,
         "edges": surface.graph.edges,
         "costs": surface.graph.costs,
-        "from_user": evidence.from_user,
+        "masks_rule": evidence.masks_rule,
     }
     if proxy.stand_ins is not None:
         arrays |= {"stand_ins": proxy.stand_ins, "proxy_vertices": proxy.geometry.vertices}
@@ -77,7 +77,7 @@ def _evidence(arrays: dict[str, np.ndarray]) -> Evidence:
     graph = Graph(len(arrays["areas"]), arrays["edges"], arrays["costs"])
     return Evidence(
         surface=Surface(arrays["centres"], arrays["normals"], arrays["areas"], graph),
-        from_user=bool(arrays["from_user"]),
+        masks_rule=bool(arrays["masks_rule"]),
         **{name: arrays[name] for name in _ARRAYS},
     )
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipelines.isolate.planes import Plane
-from pipelines.isolate.tiles import Tiles
+from pipelines.isolate.tiles import HIDDEN, Tiles
 
 # A cut across a flat surface costs as much as a strip this wide, as a share of the object's radius.
 _SMOOTHING = 0.06
@@ -13,7 +13,7 @@ _UNSEEN = -0.01
 _SETTLED = 0.4
 # Small things joined to the object are part of it unless the masks speak clearly against them.
 _FORGIVEN = -0.1
-_HIDDEN = 0.2
+_UNSEEN_CRUMB = 0.2
 
 
 class Leanings:
@@ -31,7 +31,7 @@ class Leanings:
 
     def forgive(self, part: np.ndarray) -> None:
         """Let the masks count only a little against a part."""
-        floor = np.maximum(self.floor, np.where(self.tiles.seen < 0.5, _HIDDEN, _FORGIVEN))
+        floor = np.maximum(self.floor, np.where(self.tiles.seen < HIDDEN, _UNSEEN_CRUMB, _FORGIVEN))
         self.floor[part] = np.minimum(floor, self.ceiling)[part]
 
     def overruled_by(self, plane: Plane) -> float:

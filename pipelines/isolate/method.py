@@ -21,6 +21,7 @@ from pipelines.isolate.spec import IsolateSettings
 from pipelines.isolate.survey import survey
 from pipelines.networks.loading import Network
 from pipelines.projection.framing import up_direction
+from pipelines.projection.silhouettes import Silhouettes
 
 _ROUNDS = 2
 _VIEWS_PER_ROUND = 5
@@ -39,6 +40,11 @@ class Isolation:
     labels: np.ndarray  # bool for each element of the capture's geometry
     up: np.ndarray  # (3,)
 
+    def silhouettes(self) -> Silhouettes:
+        evidence = self.evidence
+        phantoms = evidence.inside / (evidence.seen + 0.5)
+        return Silhouettes(self.site.scene, evidence.surface, self.solution.labels, phantoms)
+
 
 def gather(
     capture: Capture,
@@ -54,7 +60,8 @@ def gather(
     with progress.stage("Studying the model"):
         aim = None if settings.subject is None else np.array(settings.subject)
         site = Site.of(capture, Frame.of(capture, aim))
-        ballot = Ballot(survey(site))
+        ballot = Ballot(survey(site), masks_rule=bool(masks) or capture.is_sparse)
+    Hints.of(settings, site.frame, ballot.survey.surface)  # Refuses a stray spot before the wait.
     if masks:
         with progress.stage("Reading your masks"):
             vote_with_masks(site, ballot, masks, progress)

@@ -12,7 +12,6 @@ from pipelines.files.masks import mask_names, write_mask
 from pipelines.isolate.method import Isolation
 from pipelines.isolate.refine import refined_masks
 from pipelines.networks.prompts import Segmenter
-from pipelines.projection.silhouettes import Silhouettes
 from pipelines.projection.threads import in_threads
 
 
@@ -33,9 +32,7 @@ def write_masks(
 ) -> None:
     """One mask for each posed photo: the object's silhouette, or the `refiner`'s tracing of it."""
     names, views = mask_names(photo.name for photo in capture.photos), isolation.site.views
-    silhouettes = Silhouettes(
-        isolation.site.scene, isolation.evidence.surface, isolation.solution.labels
-    )
+    silhouettes = isolation.silhouettes()
     traced = refined_masks(refiner, silhouettes, views) if refiner else [None] * len(views)
 
     def write(job: tuple[View, np.ndarray | None]) -> None:

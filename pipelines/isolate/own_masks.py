@@ -36,7 +36,6 @@ def vote_with_masks(
         chances = cv2.resize(mask, size, interpolation=cv2.INTER_AREA) / np.float32(255)
         return observe(ballot.survey.surface, site.scene.look(camera)), chances
 
-    ballot.from_user = True
     for view, (observation, chances) in zip(
         progress.each(views), in_threads(read, views), strict=True
     ):

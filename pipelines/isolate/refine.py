@@ -15,6 +15,12 @@ from pipelines.projection.threads import in_threads
 _PICTURE_SIDE = 672
 # A mask that overlaps the silhouette less than this is of something else.
 _LEAST_FIT = 0.5
+# The silhouette's say, in logits for each cell of distance from its outline, up to a reach.
+_PULL = 0.7
+_REACH = 6.0
+_UNMODELLED = 0.3
+# A separate blob stays only if the silhouette covers this share of it.
+_LEAST_BACKING = 0.2
 
 
 def refined_masks(
@@ -31,9 +37,23 @@ def refined_masks(
         if (expected == 1).any():
             logits, fit = best_mask(segmenter, embedding, expected)
             if fit >= _LEAST_FIT:
-                yield _in_photo(shot, logits)
+                yield _in_photo(shot, _near_silhouette(logits, expected))
                 continue
         yield silhouettes.mask(shot.view.camera)
+
+
+def _near_silhouette(logits: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Overrule the network where it hesitates far from the model's own outline, on either side."""
+    inside = (expected == 1).astype(np.uint8)
+    depth, gap = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (inside, 1 - inside))
+    # Where there is no geometry at all, the model may simply have a hole.
+    against = np.minimum(gap, _REACH) * np.where(expected == 0, 1, _UNMODELLED)
+    logits = logits + _PULL * (np.minimum(depth, _REACH) - against).astype(np.float32)
+    _, blobs = cv2.connectedComponents((logits > 0).astype(np.uint8))
+    backed = np.bincount(blobs.ravel(), inside.ravel()) >= _LEAST_BACKING * np.bincount(
+        blobs.ravel()
+    )
+    return np.where(backed[blobs], logits, -np.abs(logits))
 
 
 def _in_photo(shot: Shot, logits: np.ndarray) -> np.ndarray:

@@ -10,9 +10,8 @@ from pipelines.isolate.evidence import Evidence
 from pipelines.isolate.growth import Piece, attached_pieces
 from pipelines.isolate.hints import Hints, piece_at
 from pipelines.isolate.leanings import Leanings
-from pipelines.isolate.strays import without_strays
 from pipelines.isolate.support import Footing, find_footing
-from pipelines.isolate.tiles import Tiles, cut_prices
+from pipelines.isolate.tiles import HIDDEN, Tiles, cut_prices
 
 # A detached piece with this share of the evidence that the largest has is part of the core.
 _MAIN_PIECE = 0.2
@@ -44,9 +43,9 @@ def solve(evidence: Evidence, hints: Hints) -> Solution:
         )
     footing = find_footing(tiles, core, hints.base)
     pieces, crumbs = attached_pieces(tiles, core, footing, hints.base)
-    if evidence.from_user:
+    if evidence.masks_rule:
         pieces = [piece for piece in pieces if piece.is_base and hints.base == "with"]
-    _heed_structure(leanings, core, footing, pieces, evidence.from_user and hints.base == "auto")
+    _heed_structure(leanings, core, footing, pieces, evidence.masks_rule and hints.base == "auto")
     leanings.forgive(crumbs)
     kept = leanings.cut()
     hinted = np.zeros_like(kept)
@@ -59,8 +58,6 @@ def solve(evidence: Evidence, hints: Hints) -> Solution:
     leanings.decided |= hinted
     planes = [level.plane for level in footing.supports]
     labels = settle_border(evidence, prices, leanings, kept, planes, hints)
-    certain = (hinted & kept)[patch]
-    labels = without_strays(evidence.surface, labels, certain, leanings.radius)
     return Solution(labels, tiles, core, kept, hinted, footing, pieces)
 
 
@@ -78,7 +75,7 @@ def _heed_structure(
     for piece in pieces:
         if piece.chance > 0.5:
             leanings.settle(piece.part, True)
-        else:
+        elif tiles.mean(tiles.seen, piece.part) > HIDDEN:
             leanings.decided |= piece.part
     if masks_rule:
         return

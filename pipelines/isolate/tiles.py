@@ -9,6 +9,8 @@ from pipelines.isolate.evidence import Evidence
 from pipelines.projection.graph import Graph
 from pipelines.projection.surface import Surface, group_means
 
+# Below this weight of masks, a place is as good as unseen.
+HIDDEN = 0.3
 # Background seen around the object's outline strays into its masks more than the reverse.
 _OUTSIDE_WEIGHT = 1.3
 # The weight of masks at which their verdict counts for half.

@@ -9,11 +9,18 @@ from pipelines.files.photos import turn_upright
 
 # A camera that misses the aim by more than this angle (radians) counts for less.
 _USUAL_MISS = 0.1
-# How much the pictures' own tops count beside their level edges, which alone leave the vertical
-# open when every photo faces the same way.
-_TOP_WEIGHT = 0.02
-# Photos were taken sideways when their other edges are this many times more level.
-_SIDEWAYS_RATIO = 4.0
+# How much the pictures' rising edges count beside their level ones, which alone leave the
+# vertical open when every photo faces the same way.
+_RISING_WEIGHT = 0.02
+# A photo that is rolled further than this sine is simply crooked.
+_GREATEST_TILT = 0.35
+# A level ring of cameras has edges square to every horizontal too, but none that all
+# rise along it.
+_RISING_MERIT = 0.08
+# Other things being equal, photos stand as their files say.
+_SIDEWAYS = 0.01
+_LOOKING_DOWN = 0.25
+_MOST_VIEWS = 100
 
 
 def aim_point(views: Sequence[View]) -> np.ndarray:
@@ -43,15 +50,19 @@ def aim_point(views: Sequence[View]) -> np.ndarray:
 
 
 def up_direction(views: Sequence[View]) -> np.ndarray:
-    """(3,) unit vector. Photographers tilt a camera freely but keep one of its edges level."""
+    """(3,) unit vector. Photographers tilt a camera freely but keep one of its edges level.
+
+    Either edge may be the level one: many photos are stored sideways with no word of it in EXIF.
+    """
+    views = views[:: 1 + len(views) // _MOST_VIEWS]
     rights, tops = np.array([_upright_axes(view) for view in views]).transpose(1, 0, 2)
-    up, tilt = _across(rights, tops)
-    sideways_up, sideways_tilt = _across(tops, rights)
-    if tilt > _SIDEWAYS_RATIO * sideways_tilt + 0.02:
-        # Nothing in the files says which side is the top, but most photos look down.
-        backwards = -np.mean([view.camera.forward for view in views], axis=0)
-        return sideways_up if sideways_up @ backwards >= 0 else -sideways_up
-    return up if up @ tops.mean(axis=0) >= 0 else -up
+    trials = [_level_up(start, rights, tops) for start in (*tops, *rights)]
+    up, _ = min(trials, key=lambda trial: trial[1])
+    upright = np.abs(tops @ up) >= np.abs(rights @ up)
+    # Where the files do not say which side is the top, most photos look down.
+    backwards = -np.array([view.camera.forward for view in views])
+    leaning = (tops[upright] @ up).sum() + _LOOKING_DOWN * (backwards @ up).sum()
+    return up if leaning >= 0 else -up
 
 
 def spread_views(views: Sequence[View], around: np.ndarray, count: int) -> list[int]:
@@ -76,7 +87,11 @@ def _upright_axes(view: View) -> tuple[np.ndarray, np.ndarray]:
     return (upright[0, 1] - upright[0, 0]) @ axes, (upright[0, 0] - upright[1, 0]) @ axes
 
 
-def _across(level: np.ndarray, rising: np.ndarray) -> tuple[np.ndarray, float]:
-    """The direction most nearly square to `level` (N, 3), and its mean squared cosine with them."""
-    direction = np.linalg.eigh(level.T @ level - _TOP_WEIGHT * rising.T @ rising)[1][:, 0]
-    return direction, float(np.mean((level @ direction) ** 2))
+def _level_up(up: np.ndarray, rights: np.ndarray, tops: np.ndarray) -> tuple[np.ndarray, float]:
+    """The best vertical near `up` for cameras with these axes (N, 3), and how badly it fits."""
+    for _ in range(4):
+        sideways = (np.abs(rights @ up) > np.abs(tops @ up))[:, None]
+        level, rising = np.where(sideways, tops, rights), np.where(sideways, rights, tops)
+        up = np.linalg.eigh(level.T @ level - _RISING_WEIGHT * rising.T @ rising)[1][:, 0]
+    tilts = np.minimum((level @ up) ** 2, _GREATEST_TILT**2)
+    return up, float(np.mean(tilts - _RISING_MERIT * (rising @ up) ** 2 + _SIDEWAYS * sideways.T))

@@ -8,20 +8,31 @@ from pipelines.projection.surface import Surface, dot
 from pipelines.projection.visibility import Box, Scene, Sight, cropped, reduced
 
 # Larger masks are drawn at this size and enlarged: the surface has no finer detail.
-_LONGEST_SIDE = 2048
+_LONGEST_SIDE = 1600
 # A detached piece with less than this share of the part's area is a floater, and hides nothing.
 _LEAST_OCCLUDER = 0.05
+# Nor does a piece that photos see through more often than this.
+_MOST_PHANTOM = 0.02
 
 
 class Silhouettes:
-    """Masks of `part` (N,) bool. `surface` is that of `scene`, with normals facing the cameras."""
+    """Masks of `part` (N,) bool. `surface` is that of `scene`, with normals facing the cameras.
 
-    def __init__(self, scene: Scene, surface: Surface, part: np.ndarray) -> None:
+    `phantoms` (N,) says how often photos show the part through each other element, from 0 to 1.
+    """
+
+    def __init__(
+        self, scene: Scene, surface: Surface, part: np.ndarray, phantoms: np.ndarray | None = None
+    ) -> None:
         self.scene, self.part, self.normals = scene, part, surface.normals
         self.offsets = dot(surface.normals, surface.centres)
         pieces = surface.graph.components(~part) + 1
         least = _LEAST_OCCLUDER * surface.areas[part].sum()
-        self.occluders = (np.bincount(pieces, surface.areas) >= least)[pieces]
+        areas = np.bincount(pieces, surface.areas)
+        solid = areas >= least
+        if phantoms is not None:
+            solid &= np.bincount(pieces, surface.areas * phantoms) < _MOST_PHANTOM * areas
+        self.occluders = solid[pieces]
         corners = np.flatnonzero(part) if scene.faces is None else np.unique(scene.faces[part])
         self.points = scene.vertices[corners]
 

@@ -41,6 +41,10 @@ def test_up_is_found_however_the_camera_was_held(roll, orientation):
     assert up_direction(orbit(range(0, 360, 30), roll, orientation)) @ UP > 0.999
 
 
+def test_up_is_found_where_portrait_and_landscape_photos_are_mixed():
+    assert up_direction(orbit(range(0, 360, 40), ROLLED) + orbit([10, 100, 200])) @ UP > 0.999
+
+
 def test_exif_says_which_way_is_up_where_the_poses_cannot():
     assert up_direction(orbit([0], ROLLED, 6)) @ UP == pytest.approx(0.8)
 
