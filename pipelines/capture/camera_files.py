@@ -33,7 +33,7 @@ _COMMENTS = r"\A(?:\s*#.*\n)*\s*"
 # How far from orthogonal a stored rotation may be; two decimals pass.
 _ROTATION_TOLERANCE = 0.05
 # An unreadable file with one of these names is reported as a broken camera file.
-_CAMERA_FILE_NAME = re.compile(r"(.*(camera|blocksexchange).*|at)\.xml")
+_CAMERA_FILE_NAME = re.compile(r"(.*(cameras|blocksexchange).*|at)\.xml")
 
 
 @dataclass(frozen=True)

@@ -78,10 +78,11 @@ def likely_reduction(estimate: float) -> float:
 def solved_size(width: int, height: int, cx: float, cy: float) -> tuple[int, int]:
     """The size that a photo had when it was solved, given a principal point near its middle."""
     estimate = 2 * (cx + cy) / (width + height)
-    if estimate <= 0 or 1 / _OFF_CENTRE < estimate < _OFF_CENTRE:
-        factor = 1.0
-    else:
-        factor = likely_reduction(estimate) if estimate > 1 else 1 / likely_reduction(1 / estimate)
-    if (cx - cy) * (width - height) < 0 and abs(cx - cy) > abs(width - height) * factor / 4:
+    factor = likely_reduction(estimate) if estimate > _OFF_CENTRE else 1
+    # A solve on reduced copies is by a whole factor. Any other shortfall is from cropping.
+    if 0 < estimate < 1 / _OFF_CENTRE and likely_reduction(1 / estimate) % 1 == 0:
+        factor = 1 / round(1 / estimate)
+    middle = np.array([2 * cx, 2 * cy]) / factor
+    if np.abs(middle - (height, width)).sum() < np.abs(middle - (width, height)).sum() / 4:
         width, height = height, width  # It was solved on its side.
     return round(width * factor), round(height * factor)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from pipelines.capture.calibrations import Calibration
 from pipelines.capture.lens import Lens
+from pipelines.capture.poses import solved_size
 
 PINHOLE = Calibration(6000, 4000, 7000.0, 7003.0, 3011.0, 1985.0)
 PIXELS = np.stack(np.meshgrid(np.linspace(0, 6000, 13), np.linspace(0, 4000, 9)), -1).reshape(-1, 2)
@@ -39,6 +40,20 @@ def test_rays_and_projection_undo_each_other(k1, p1, skew, is_fisheye):
     np.testing.assert_allclose(
         lens.resized(3000, 2000).project(lens.rays(PIXELS)), PIXELS / 2, 0, 1e-3
     )
+
+
+@pytest.mark.parametrize(
+    ("principal_point", "size"),
+    [
+        ((317, 200), (640, 480)),
+        ((200, 190), (640, 480)),
+        ((1290, 930), (2560, 1920)),
+        ((162, 118), (320, 240)),
+        ((243, 318), (480, 640)),
+    ],
+)
+def test_a_principal_point_tells_the_solved_size(principal_point, size):
+    assert solved_size(640, 480, *principal_point) == size
 
 
 def test_skew_shifts_u_with_y():
