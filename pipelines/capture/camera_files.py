@@ -86,7 +86,9 @@ FORMATS = (
     CameraFormat("opensfm", opensfm.read, r"reconstruction.*\.json"),
     CameraFormat("opensfm", opensfm.read, r".*\.json", r'\A\s*\[[\s\S]*"projection_type"'),
     CameraFormat("transforms-json", transforms_json.read, r"transforms.*\.json", group=_scene_of),
-    CameraFormat("transforms-json", transforms_json.read, r".*\.json", '"transform_matrix"'),
+    CameraFormat(
+        "transforms-json", transforms_json.read, r".*\.json", '"transform_matrix"', _scene_of
+    ),
     CameraFormat("nvm", nvm.read, r".*\.nvm"),
     CameraFormat("bundler", bundler.read, r"bundle.*\.out"),
     CameraFormat("bundler", bundler.read, r".*\.out", r"#\s*Bundle file"),

@@ -46,11 +46,22 @@ class Discovery:
         pictures = sort_pictures(self._root, self._files, textures)
         offers = self._take_cameras(pictures)
         self._take_photos(pictures, offers[0] if offers else None)
-        self._take_geometry(offers)
+        self._take_geometry()
+        if offers and not self.geometry_problem:
+            try:
+                self._place_geometry(offers)
+            except InputError as fault:
+                self.geometry_problem = fault
         self._list_ignored()
         problems = (self.camera_problem, self._photo_problem, self.geometry_problem)
-        self.found.problem = next(filter(None, problems), None)
-        return self.found
+        found = self.found
+        found.problem = next(filter(None, problems), None)
+        if found.photos_alone and found.geometry_files:
+            found.warnings.append(
+                f"There is no camera file, so {found.geometry_files[0]} cannot be cut; the photos "
+                "are aligned and masked on their own. To cut the model, export its cameras too."
+            )
+        return found
 
     def _take_cameras(self, pictures: Pictures) -> list[Offer]:
         """Return the solves, with the one that is taken first."""
@@ -123,44 +134,30 @@ class Discovery:
                 "Add photos from all round the object.",
             )
 
-    def _take_geometry(self, offers: Sequence[Offer]) -> None:
-        found = self.found
+    def _take_geometry(self) -> None:
+        """Read the likeliest file that can be read, or only the chosen one."""
+        found, wanted = self.found, self._choice.geometry
         files = {self._name(file): file for file in rank_geometry_files(self._files)}
         self._reasons |= dict.fromkeys(files.values(), "Another mesh or cloud was taken.")
-        wanted = self._choice.geometry
         tried = [name for name in files if not wanted or comparable(name) == comparable(wanted)]
-        faults = []
+        if wanted and not tried:
+            self.geometry_problem = self._not_on_offer(wanted, "mesh or cloud", list(files))
         for name in tried:
-            companions = Companions(self._root, self._files)
+            file, companions = files.pop(name), Companions(self._root, self._files)
             try:
-                found.geometry = read_geometry(files[name], companions)
+                found.geometry = read_geometry(file, companions)
             except InputError as fault:
-                faults.append(fault)
-                del files[name]
+                self._report([fault])
+                self.geometry_problem = self.geometry_problem or fault
                 continue
-            found.geometry_sources = [files.pop(name), *companions.used]
-            found.geometry_files = [name]
+            self.geometry_problem = None
+            found.geometry_files, found.geometry_sources = [name], [file, *companions.used]
             found.geometry_warnings = companions.warnings
             found.warnings += companions.warnings
             break
         found.geometry_files += files
-        self._report(faults)
         if not wanted:
             self._say_which("model", found.geometry_files, "geometry")
-        if wanted and not tried:
-            self.geometry_problem = self._not_on_offer(wanted, "mesh or cloud", list(files))
-        elif found.geometry is None and faults:
-            self.geometry_problem = faults[0]
-        elif offers:
-            try:
-                self._place_geometry(offers)
-            except InputError as fault:
-                self.geometry_problem = fault
-        elif found.geometry_files and found.photos and not self.camera_problem:
-            found.warnings.append(
-                f"There is no camera file, so {found.geometry_files[0]} cannot be cut; the photos "
-                "are aligned and masked on their own. To cut the model, export its cameras too."
-            )
 
     def _place_geometry(self, offers: Sequence[Offer]) -> None:
         """Fall back on the sparse points, and list the frames that the geometry may be in."""

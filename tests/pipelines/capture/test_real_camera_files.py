@@ -11,6 +11,7 @@ import pytest
 from pipelines.capture import geodesy
 from pipelines.capture.camera_files import find_exports
 from pipelines.capture.formats.text import parse_xml
+from pipelines.capture.georeference import known_frames
 from pipelines.capture.inventory import inspect_capture
 from pipelines.files.geometry_io import read_geometry
 from pipelines.files.paths import list_files
@@ -169,6 +170,16 @@ def test_georeferenced_metashape_cameras_lie_at_their_gps_fixes(formats):
     assert np.median(np.linalg.norm((solved - stated)[:, :2], axis=1)) == pytest.approx(
         2.8, abs=0.1
     )
+
+
+def test_an_older_opendronemap_frame_takes_the_gps_fixes_to_the_cameras(formats):
+    folder = formats / "opensfm/odm-2020-with-nvm"
+    solve = read_solve(folder, "opensfm")
+    fixes = np.loadtxt(folder / "odm_georeferencing/coords.txt", skiprows=2)
+    frames, _ = known_frames(solve, fixes, folder / "model.obj", list_files(folder))
+    moved = fixes @ frames[0].matrix[:3, :3].T + frames[0].matrix[:3, 3]
+    centres = np.array([shot.centre for shot in solve.shots])
+    assert np.linalg.norm(moved[:, None] - centres, axis=2).min(axis=1).max() < 2
 
 
 def test_realitycapture_agrees_with_metashape(formats):
