@@ -10,7 +10,7 @@ from pipelines.files.photos import Photo, turn_upright
 
 # From the Okabe-Ito palette, which colour-blind people can tell apart. The viewer uses the same.
 OBJECT_COLOUR = (230, 159, 0)
-_BACKDROP = np.array([32, 36, 44], np.float32)
+BACKDROP = np.array([32, 36, 44], np.float32)
 
 
 def encode_jpeg(picture: np.ndarray) -> bytes:
@@ -34,7 +34,7 @@ def photo_picture(
 
 def _spotlight(picture: np.ndarray, mask: np.ndarray) -> np.ndarray:
     shown = 0.25 + mask[..., None] * np.float32(0.75 / 255)
-    lit = (picture * shown + _BACKDROP * (1 - shown)).astype(np.uint8)
+    lit = (picture * shown + BACKDROP * (1 - shown)).astype(np.uint8)
     outlines, _ = cv2.findContours(
         (mask > 127).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
     )

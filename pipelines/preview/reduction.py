@@ -21,8 +21,9 @@ def reduce(
         return geometry, np.arange(count)
     random = np.random.default_rng(0)
     if geometry.faces is None:
-        kept = np.sort(random.choice(count, most, replace=False))
-        return geometry.select(kept), kept
+        kept = np.zeros(count, bool)
+        kept[random.choice(count, most, replace=False)] = True
+        return geometry.select(kept), np.flatnonzero(kept)
     # A closed surface has two faces a vertex; a rough one has a few more.
     seeds = geometry.faces[random.choice(count, int(most / 2.2), replace=False), 0]
     return _collapse(geometry, np.unique(seeds))

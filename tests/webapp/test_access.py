@@ -53,6 +53,7 @@ IN_PROJECT = {
     "api/runs/<run_id>/files/<path>": ("GET", ""),
     "api/runs/<run_id>/download/<bundle>": ("GET", ""),
     "api/runs/<run_id>/pictures/<size>/<path>": ("GET", ""),
+    "api/runs/<run_id>/portrait": ("GET", ""),
     "api/runs/<run_id>/preview-labels": ("GET", ""),
 }
 # Bodies that pass validation, so that the access check is what answers.

@@ -112,8 +112,8 @@ def test_a_batch_is_run_reviewed_and_downloaded(owner, project, masked_vase):
     sure, unsure, rejected = runs = [owner.isolate(capture) for capture in captures]
     for run, confidence in zip(runs, (0.9, 0.2, 0.5), strict=True):
         Run.objects.filter(pk=run.pk).update(confidence=confidence, needs_look=confidence < 0.3)
-    cards = owner.browser.get(f"/projects/{project.pk}/review").context["cards"]
-    assert [run for run, _ in cards] == [unsure, rejected, sure]
+    gallery = owner.browser.get(f"/projects/{project.pk}/review").context["page"]
+    assert list(gallery) == [unsure, rejected, sure]
     assert names(owner, project, "state=needs_look") == ["b"]
 
     for run, verdict in zip(runs, ("accepted", "accepted", "rejected"), strict=True):

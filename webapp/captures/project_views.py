@@ -19,7 +19,7 @@ from webapp.datasets import editing
 from webapp.datasets.models import Dataset, DatasetVersion, Delivery
 from webapp.projects.access import get_project, get_record, my_projects, signed_in
 from webapp.projects.models import Right
-from webapp.runs import running, viewing
+from webapp.runs import running
 from webapp.runs.models import Verdict
 from webapp.tasks.models import ACTIVE
 
@@ -96,13 +96,10 @@ def _isolate_all(request: HttpRequest, captures: list[Any]) -> None:
 
 def review_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
-    page = Paginator(states.results_to_review(project), PAGE_LENGTH).get_page(
-        request.GET.get("page")
-    )
+    results = states.results_to_review(project)
     context = {
         "project": project,
-        "page": page,
-        "cards": [(run, viewing.telling_photos(run)) for run in page],
+        "page": Paginator(results, PAGE_LENGTH).get_page(request.GET.get("page")),
         "has_accepted": project.runs.filter(verdict=Verdict.ACCEPTED).exists(),
     }
     return render(request, "captures/review.html", context)

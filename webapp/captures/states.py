@@ -64,5 +64,5 @@ def search(project: Project, text: str = "", state: str = "", tag: str = "") -> 
 def results_to_review(project: Project) -> QuerySet[Run]:
     """One result for each capture, the least confident first."""
     shown = captures().filter(project=project, in_bin=False).values("result_id")  # type: ignore[misc]
-    results = Run.objects.filter(pk__in=shown).select_related("dataset", "version", "task")
+    results = Run.objects.filter(pk__in=shown).select_related("dataset")
     return results.order_by("confidence", "pk")

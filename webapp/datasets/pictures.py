@@ -1,6 +1,10 @@
-"""Pictures of stored photos, drawn when they are first asked for."""
+"""Pictures that are drawn when they are first asked for.
+
+The image libraries are imported late, to keep them out of the server's start.
+"""
 
 import threading
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,30 +28,33 @@ class Size(StrEnum):
 
 
 def picture(photo: Blob, size: Size, mask: Blob | None = None) -> HttpResponse:
-    path = blobs.cache_path("pictures", f"{size} {photo.storage_name} {mask}")
-    if not path.exists():
-        with _drawing, TemporaryDirectory(dir=path.parent) as scratch:
-            _draw(photo, size, mask, Path(scratch)).replace(path)
-    headers = {"Cache-Control": KEEP_PRIVATELY}
-    return HttpResponse(path.read_bytes(), content_type="image/jpeg", headers=headers)
+    def draw(folder: Path) -> bytes:
+        from pipelines.files.photos import open_photo
+        from pipelines.preview.pictures import encode_jpeg, photo_picture
 
-
-def _draw(photo: Blob, size: Size, mask: Blob | None, folder: Path) -> Path:
-    # Imported here, to keep the image libraries out of the server's start.
-    from pipelines.files.photos import open_photo
-    from pipelines.preview.pictures import encode_jpeg, photo_picture
-
-    blobs.fetch(photo, folder / "photo")
-    if mask:
-        blobs.fetch(mask, folder / "mask")
-    try:
+        blobs.fetch(photo, folder / "photo")
+        if mask:
+            blobs.fetch(mask, folder / "mask")
         drawn = photo_picture(
             open_photo(folder / "photo", "photo"),
             480 if size == Size.THUMBNAIL else 1800,
             upright=size != Size.STORED,
             mask_file=folder / "mask" if mask else None,
         )
-    except InputError as error:
-        raise Http404 from error
-    (folder / "picture").write_bytes(encode_jpeg(drawn))
-    return folder / "picture"
+        return encode_jpeg(drawn)
+
+    return cached_jpeg(f"{size} {photo.storage_name} {mask}", draw)
+
+
+def cached_jpeg(key: str, draw: Callable[[Path], bytes]) -> HttpResponse:
+    """`draw` gets a scratch folder. `key` has to name all that the picture depends on."""
+    path = blobs.cache_path("pictures", key)
+    if not path.exists():
+        with _drawing, TemporaryDirectory(dir=path.parent) as scratch:
+            try:
+                (staged := Path(scratch, "drawn")).write_bytes(draw(Path(scratch)))
+            except InputError as error:
+                raise Http404 from error
+            staged.replace(path)
+    headers = {"Cache-Control": KEEP_PRIVATELY}
+    return HttpResponse(path.read_bytes(), content_type="image/jpeg", headers=headers)

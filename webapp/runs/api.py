@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
@@ -141,11 +141,14 @@ def result_picture(
     return pictures.picture(photo, size, viewing.mask_of(run, path))
 
 
+@router.get("/runs/{int:run_id}/portrait")
+def result_portrait(request: HttpRequest, run_id: int) -> HttpResponseBase:
+    """A JPEG of the object from three sides, with what was cut away as a ghost."""
+    return viewing.portrait(get_record(request, Run, run_id))
+
+
 @router.get("/runs/{int:run_id}/preview-labels", include_in_schema=False)
 def preview_labels(request: HttpRequest, run_id: int) -> HttpResponse:
-    run = get_record(request, Run, run_id)
-    if run.preview is None:
-        raise Http404
-    labels = viewing.preview_labels(run, run.preview)
+    labels = viewing.preview_labels(get_record(request, Run, run_id))
     headers = {"Cache-Control": downloads.KEEP_PRIVATELY}
     return HttpResponse(labels, content_type="application/octet-stream", headers=headers)

@@ -1,22 +1,41 @@
 """What the viewer and the gallery show of a result."""
 
-from webapp.datasets import blobs
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.http import Http404, HttpResponse
+
+from webapp.datasets import blobs, pictures
 from webapp.datasets.api import file_at
 from webapp.datasets.models import Blob, Preview
 from webapp.runs.models import Run
 
-
-def preview_labels(run: Run, preview: Preview) -> bytes:
-    """A label for each of the preview's elements, followed by an uncertainty for each."""
+if TYPE_CHECKING:
     import numpy as np
 
-    def load(blob: Blob) -> np.ndarray:
-        with blobs.read(blob) as file:
-            return np.load(file)
 
-    sources = load(preview.sources)
-    files = (file_at(run.files.all(), name) for name in ("labels.npy", "uncertainty.npy"))
-    return b"".join(load(blob)[sources].tobytes() for blob in files)
+def preview_labels(run: Run) -> bytes:
+    """A label for each of the preview's elements, followed by an uncertainty for each."""
+    return b"".join(_on_preview(run, name).tobytes() for name in ("labels.npy", "uncertainty.npy"))
+
+
+def portrait(run: Run) -> HttpResponse:
+    arrays = _preview(run).arrays
+
+    def draw(_: Path) -> bytes:
+        import numpy as np
+        from safetensors.numpy import load
+
+        from pipelines.preview.pictures import encode_jpeg
+        from pipelines.preview.portrait import portrait
+
+        labels = _on_preview(run, "labels.npy")
+        with blobs.read(arrays) as file:
+            return encode_jpeg(portrait(load(file.read()), labels, np.array(run.result["up"])))
+
+    return pictures.cached_jpeg(
+        f"portrait {arrays.storage_name} {run.pk} {run.task.finished}", draw
+    )
 
 
 def mask_of(run: Run, photo_path: str) -> Blob | None:
@@ -36,10 +55,18 @@ def disagreeing_photos(run: Run) -> list[dict]:
     return [entry | {"path": paths[entry["photo"]]} for entry in listed if entry["photo"] in paths]
 
 
-def telling_photos(run: Run, count: int = 3) -> list[str]:
-    """Paths of the photo that disagrees most, and of others from around the object."""
-    photos = run.version.findings.get("photos", [])
-    posed = [photo["path"] for photo in photos if photo["posed"]] or [p["path"] for p in photos]
-    worst = [entry["path"] for entry in disagreeing_photos(run)[:1]]
-    spread = [posed[index * len(posed) // count] for index in range(count)] if posed else []
-    return list(dict.fromkeys(worst + spread))[:count]
+def _preview(run: Run) -> Preview:
+    if run.preview is None:
+        raise Http404
+    return run.preview
+
+
+def _on_preview(run: Run, name: str) -> "np.ndarray":
+    """One of the run's arrays, at the preview's elements."""
+    import numpy as np
+
+    with (
+        blobs.read(file_at(run.files.all(), name)) as values,
+        blobs.read(_preview(run).sources) as sources,
+    ):
+        return np.load(values)[np.load(sources)]
