@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.isolate.evidence import Evidence
+from pipelines.isolate.growth import rags
 from pipelines.isolate.solve import Solution
-from pipelines.isolate.support import LARGEST_BASE
 from pipelines.isolate.tiles import HIDDEN
 from pipelines.projection.surface import group_means
 
@@ -37,13 +37,12 @@ class _Call:
     part: np.ndarray
     doubt: float  # 0 for a clear case, 1 for a toss-up
     is_base: bool
-    # The masks are expected to err on such a part, so their dissent is no further sign of trouble.
-    explains: bool
+    explains: bool  # the masks often err on such a part
 
 
 def assess(evidence: Evidence, solution: Solution, loose_poses: bool = False) -> Assessment:
     calls = _calls(solution)
-    explained = np.any([solution.hinted, *(call.part for call in calls if call.explains)], axis=0)
+    explained = _explained(solution, calls)
     agreements = _agreements(evidence, solution.kept, explained)
     against = _votes_against(evidence, solution.labels) * ~explained[evidence.patches]
     # Each sign of trouble is divided by the value at which it alone calls for a look.
@@ -87,10 +86,10 @@ def _calls(solution: Solution) -> list[_Call]:
     def call(part: np.ndarray, chance: float, is_base: bool, explains: bool) -> _Call:
         return _Call(part & ~solution.hinted, 1 - abs(2 * chance - 1), is_base, explains)
 
-    largest = LARGEST_BASE * tiles.area(solution.kept)
+    stands = footing.stands(tiles)
     return [
         *(
-            call(level.below, level.chance, True, tiles.area(level.below) < largest)
+            call(level.below, level.chance, True, level in stands)
             for level in footing.supports + footing.bases
         ),
         *(
@@ -98,6 +97,17 @@ def _calls(solution: Solution) -> list[_Call]:
             for piece in solution.pieces
         ),
     ]
+
+
+def _explained(solution: Solution, calls: list[_Call]) -> np.ndarray:
+    """The part on which the masks' dissent is expected, and so no sign of trouble."""
+    tiles, kept = solution.tiles, solution.kept
+    parts = [solution.hinted, rags(tiles, ~tiles.prices.reach(kept, np.ones_like(kept)))]
+    parts += [call.part for call in calls if call.explains]
+    # A support shows through the holes in a thin object.
+    for plane in (level.plane for level in solution.footing.supports):
+        parts.append(~kept & (plane.heights(tiles.surface.centres) <= plane.roughness))
+    return np.any(parts, axis=0)
 
 
 def _closest(solution: Solution, calls: list[_Call]) -> float:

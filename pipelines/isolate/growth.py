@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.isolate.spec import BaseChoice
-from pipelines.isolate.support import Footing, base_chance
+from pipelines.isolate.support import Footing, base_chance, framing
 from pipelines.isolate.tiles import Tiles
 from pipelines.projection.surface import group_means
 
 # Areas as shares of the core's. A crumb is only the ragged edge of the vote.
 _CRUMB = 0.01
 _LIMB = 0.15
-_LARGEST = 2.0
+_LARGEST = 5.0
 # Parts are one surface where even their best seam has this share of a flat surface's price.
 _SEAMLESS = 0.55
 # The mean normal of a solid thing is short; that of a rag of table is longer than this.
 _SHEET = 0.8
+# The verdict on a real part of the object is above this.
+_UNANIMOUS = 0.4
 # A piece carries the core if that is lifted off the support, or if the piece is centred under it,
 # by these shares of the core's radius.
 _LIFTED = 0.06
@@ -43,12 +45,22 @@ def attached_pieces(
         _judge(tiles, core, footing, numbers == number, base)
         for number in np.flatnonzero(shares >= _CRUMB)
     ]
-    surface = tiles.surface
-    flatness = np.linalg.norm(group_means(numbers + 1, surface.normals, surface.areas), axis=1)[1:]
-    stands = np.bincount(numbers + 1, surface.graph.grown(~footing.body))[1:] > 0
-    return pieces, np.isin(
-        numbers, np.flatnonzero((shares < _CRUMB) & (stands | (flatness < _SHEET)))
-    )
+    stands = np.bincount(numbers + 1, tiles.surface.graph.grown(~footing.body))[1:] > 0
+    crumbs = (shares < _CRUMB) & (stands | ~_are_sheets(tiles, numbers))
+    return pieces, np.isin(numbers, np.flatnonzero(crumbs))
+
+
+def rags(tiles: Tiles, detached: np.ndarray) -> np.ndarray:
+    """The flat `detached` scraps that only some masks hold, as they hang before the object."""
+    numbers = tiles.surface.graph.components(detached)
+    verdicts = group_means(numbers + 1, tiles.verdicts[:, None], tiles.surface.areas)[1:, 0]
+    return np.isin(numbers, np.flatnonzero(_are_sheets(tiles, numbers) & (verdicts < _UNANIMOUS)))
+
+
+def _are_sheets(tiles: Tiles, numbers: np.ndarray) -> np.ndarray:
+    """For each numbered component (-1 is none), whether it is flat and open."""
+    normals = group_means(numbers + 1, tiles.surface.normals, tiles.surface.areas)[1:]
+    return np.linalg.norm(normals, axis=1) >= _SHEET
 
 
 def _judge(
@@ -59,19 +71,24 @@ def _judge(
             return Piece(part, level.chance, is_base=True)
     share = tiles.area(part) / tiles.area(core)
     seamless = _seam(tiles, core, part) > _SEAMLESS and share < _LARGEST
+    alike = 1 - tiles.colour_gap(core, part)
     stands = tiles.surface.graph.cost_between(part, ~footing.body) > 0
-    solid = stands or np.linalg.norm(tiles.mean(tiles.surface.normals, part)) < _SHEET
+    solid = stands or not _are_sheets(tiles, np.where(part, 0, -1))[0]
     if seamless and solid:
-        return Piece(part, 0.95 - 0.3 * min(share, 1))
+        # The larger it is, the more its colour and its place in the frame must speak for it too.
+        out_of_frame = 0 if stands else max(0.8 - framing(tiles, part, core), 0)
+        against = min(0.2 + 1.4 * (max(0.5 - alike, 0) + out_of_frame), 0.9)
+        return Piece(part, 0.95 - min(share, 1) * against)
     if _carries(tiles, core, footing, part):
         chance = {"with": float(share < _LARGEST), "without": 0.0}.get(base)
         if chance is None:
-            chance = base_chance(tiles, core, part, rests=True)
+            is_rod = any((level.rod & part).any() for level in footing.supports)
+            chance = base_chance(tiles, core, part, rests=True, on_rod=is_rod)
         return Piece(part, chance, is_base=True)
     if solid and not stands and share < _LIMB:
         return Piece(part, 0.8)
     # Most likely a neighbour, the more so if it is of another colour.
-    return Piece(part, 0.25 * (1 - tiles.colour_gap(core, part)))
+    return Piece(part, 0.25 * alike)
 
 
 def _carries(tiles: Tiles, core: np.ndarray, footing: Footing, part: np.ndarray) -> bool:

@@ -1,12 +1,12 @@
 """The method, on a capture in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from pipelines.capture.capture import Capture
+from pipelines.capture.capture import Capture, View
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.isolate.confidence import Assessment, assess
@@ -20,6 +20,7 @@ from pipelines.isolate.solve import Solution, solve
 from pipelines.isolate.spec import IsolateSettings
 from pipelines.isolate.survey import survey
 from pipelines.networks.loading import Network
+from pipelines.networks.prompts import Segmenter
 from pipelines.projection.framing import up_direction
 from pipelines.projection.silhouettes import Silhouettes
 
@@ -71,13 +72,8 @@ def gather(
             with progress.stage("Finding the object"):
                 find_subject(segmenter, site.scene, ballot, aim is not None, progress)
         with progress.stage("Tracing the object in the photos"):
-            for done in range(_ROUNDS):
-                guess = solve(ballot.evidence(), Hints())
-                views = next_views(ballot, guess, _VIEWS_PER_ROUND)
-                for count, _ in enumerate(
-                    look_closer(segmenter, site.scene, ballot, guess.labels, views), 1
-                ):
-                    progress.advance(done + count / len(views), _ROUNDS)
+            for done, _ in enumerate(_trace(segmenter, site, ballot), 1):
+                progress.advance(done, _ROUNDS * _VIEWS_PER_ROUND)
     return site, ballot.evidence()
 
 
@@ -98,6 +94,14 @@ def decide(
         labels = full_labels(site, evidence.surface, solution.labels)
         assessment = assess(evidence, solution, loose_poses)
     return Isolation(site, evidence, solution, assessment, labels, _up(site, solution))
+
+
+def _trace(segmenter: Segmenter, site: Site, ballot: Ballot) -> Iterator[View]:
+    """Solve, look closely where that leaves most open, and do so again. Yields each photo."""
+    for _ in range(_ROUNDS):
+        guess = solve(ballot.evidence(), Hints())
+        views = next_views(ballot, guess, _VIEWS_PER_ROUND)
+        yield from look_closer(segmenter, site.scene, ballot, guess.labels, views)
 
 
 def _up(site: Site, solution: Solution) -> np.ndarray:

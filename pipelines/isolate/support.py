@@ -12,11 +12,15 @@ from pipelines.isolate.tiles import Tiles
 
 # A flat spot smaller than this share of what is above or below it is only part of a curve.
 _LEAST_TOP = 0.2
+# A top may be a mere ledge if it is centred under the object, to this share of its radius.
+_LEAST_LEDGE = 0.05
+_CENTRED = 0.25
+# At least this share of the object stands clear of its support.
 _LEAST_STANDING = 0.3
 # Tops within about 15 degrees of each other are stacked.
 _PARALLEL = 0.96
 # Even on request, nothing with more than this many times the object's area is its base.
-LARGEST_BASE = 3.5
+_LARGEST_STAND = 3.5
 # What is narrower than this share of the object's radius, just above a top, is a rod.
 _ROD = 0.2
 
@@ -39,6 +43,10 @@ class Footing:
     # Both from the outside in.
     supports: list[Level] = field(default_factory=list)
     bases: list[Level] = field(default_factory=list)
+
+    def stands(self, tiles: Tiles) -> list[Level]:
+        """The levels that are of the object's own size, whichever way they were called."""
+        return [level for level in self.supports + self.bases if _is_stand(tiles, level)]
 
 
 def find_footing(tiles: Tiles, core: np.ndarray, base: BaseChoice) -> Footing:
@@ -69,7 +77,7 @@ def base_chance(
     """
     size = np.log(tiles.area(under) / tiles.area(upper))
     width = np.log(tiles.radius(under) / tiles.radius(upper))
-    framed = _framed(tiles, under) / max(_framed(tiles, upper), 0.1)
+    framed = framing(tiles, under, upper)
     sheet = np.linalg.norm(tiles.mean(tiles.surface.normals, under))
     voted = float(tiles.mean(tiles.unprompted, under))
     other_material = tiles.colour_gap(upper, under)
@@ -88,9 +96,10 @@ def base_chance(
     return float(expit(sum(log_odds)))
 
 
-def _framed(tiles: Tiles, part: np.ndarray) -> float:
-    """The share of the photos whose frame holds even the part's far ends."""
-    return float(np.quantile(tiles.framed[part], 0.1))
+def framing(tiles: Tiles, part: np.ndarray, core: np.ndarray) -> float:
+    """How often the frame holds even the far ends of a part, as a share of that for the core."""
+    ours, cores = (float(np.quantile(tiles.framed[each], 0.1)) for each in (part, core))
+    return ours / max(cores, 0.1)
 
 
 def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) -> Level | None:
@@ -100,8 +109,14 @@ def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) ->
     above = graph.reach(core & clear, clear)
     below, upper = footing.body & ~above, above & core
     top = plane.holds(surface) & footing.body
-    least = _LEAST_TOP * min(tiles.area(below), tiles.area(upper))
-    if not (top & graph.grown(above, 2)).any() or tiles.area(top) < least:
+    if not (top & graph.grown(above, 2)).any():
+        return None
+    offset = tiles.mean(surface.centres, top) - tiles.mean(surface.centres, upper)
+    is_under = np.linalg.norm(np.cross(offset, plane.normal)) < _CENTRED * tiles.radius(upper)
+    is_ledge = is_under and not (below & core & (heights < -_CENTRED * tiles.radius(upper))).any()
+    if tiles.area(top) < (_LEAST_LEDGE if is_ledge else _LEAST_TOP) * min(
+        tiles.area(below), tiles.area(upper)
+    ):
         return None
     is_voted = tiles.area(top & core) > tiles.area(top & ~core)
     # A sheet of paper or cloth lies in its support's plane, where only the masks can find it.
@@ -120,11 +135,15 @@ def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) ->
     return Level(plane, top, above, below, foot & on_rod, chance)
 
 
+def _is_stand(tiles: Tiles, level: Level) -> bool:
+    return tiles.area(level.below) <= _LARGEST_STAND * tiles.area(level.above)
+
+
 def _with_base(tiles: Tiles, footing: Footing) -> Footing:
     """Make sure of the bases that were found, or else take the nearest support for one."""
     if footing.bases or not footing.supports:
         return replace(footing, bases=[replace(level, chance=1.0) for level in footing.bases])
     *outer, level = footing.supports
-    if tiles.area(level.below) > LARGEST_BASE * tiles.area(level.above):
+    if not _is_stand(tiles, level):
         return footing
     return Footing(level.above | level.below, outer, [replace(level, chance=1.0)])

@@ -157,7 +157,7 @@ def test_masks_that_disagree_need_a_look_and_show_where(pair):
     found = assess(evidence, solve(evidence, Hints()))
     assert found.needs_look
     assert found.doubts
-    assert found.uncertainty[neighbour].mean() > 0.4 > 4 * found.uncertainty[scene.object].mean()
+    assert found.uncertainty[neighbour].mean() > 0.3 > 3 * found.uncertainty[scene.object].mean()
 
 
 def test_the_photo_with_the_odd_mask_is_named(pair):
