@@ -18,7 +18,7 @@ from pipelines.capture.capture import Capture, View
 from pipelines.capture.formats import colmap
 from pipelines.capture.inventory import inspect_capture
 from pipelines.capture.solve_features import Features, Pair, detect, match, promising_pairs
-from pipelines.capture.solve_turntable import without_still_room
+from pipelines.capture.solve_turntable import pairs_of_the_object, without_still_room
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.photos import Photo, open_image
@@ -87,7 +87,7 @@ def solve_poses(photos: Sequence[Photo], result: Path, progress: Progress) -> No
         solver = _Solver(Path(scratch), photos, features)
         model, unaligned = pycolmap.Reconstruction(), set(range(len(photos)))
         for alike in (_ALIKE, _ALIKE_ON_RETRY):
-            pairs = promising_pairs(features, unaligned, alike) - solver.matched
+            pairs = promising_pairs(features, unaligned, alike) - solver.matched.keys()
             if not pairs:
                 break
             with progress.stage("Matching the photos"):
@@ -114,7 +114,7 @@ class _Solver:
     """COLMAP's database and mapper. The photo at index i is image i + 1."""
 
     def __init__(self, scratch: Path, photos: Sequence[Photo], features: list[Features]) -> None:
-        self.matched: set[Pair] = set()
+        self.matched: dict[Pair, pycolmap.TwoViewGeometry] = {}
         self._path, self._features = scratch / "database.db", features
         self._cameras: list[pycolmap.Camera] = []
         shared: dict[tuple, pycolmap.Camera] = {}
@@ -131,10 +131,12 @@ class _Solver:
                 database.write_keypoints(database.write_image(image), found.pixels)
 
     def add_matches(self, pairs: list[Pair], each: Callable[..., Iterator]) -> None:
-        self.matched.update(pairs)
+        self.matched.update(zip(pairs, each(self._verified, pairs), strict=True))
+        inliers = {pair: geometry.inlier_matches for pair, geometry in self.matched.items()}
         with closing(pycolmap.Database.open(self._path)) as database:
-            for (a, b), geometry in zip(pairs, each(self._verified, pairs), strict=True):
-                database.write_two_view_geometry(a + 1, b + 1, geometry)
+            database.clear_two_view_geometries()
+            for a, b in pairs_of_the_object(self._features, inliers):
+                database.write_two_view_geometry(a + 1, b + 1, self.matched[a, b])
 
     def models(self, progress: Progress) -> list[pycolmap.Reconstruction]:
         steps, total = count(1), len(self._features)

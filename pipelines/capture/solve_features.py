@@ -18,6 +18,8 @@ _LEAST_CONTRAST = 0.012
 _DISTINCT = 0.85
 _ADJACENT = 2
 _WORDS = 48
+# The deviation of a Gaussian that stands for the middle of the frame, in its sides.
+_MIDDLE = 0.12
 
 Pair = tuple[int, int]
 
@@ -31,6 +33,12 @@ class Features:
 
     def select(self, keep: np.ndarray) -> "Features":
         return Features(self.size, self.pixels[keep], self.colours[keep], self.descriptors[keep])
+
+    def centrality(self, chosen: np.ndarray) -> float:
+        """How much the `chosen` features (M,) keep to the middle of the frame, where the object
+        is: 1 if as much as all of them do, and near 0 if they are of the surroundings."""
+        nearness = np.exp(-np.square((self.pixels / self.size - 0.5) / _MIDDLE).sum(axis=1) / 2)
+        return float(nearness[chosen].mean() / nearness.mean())
 
     def unit_descriptors(self) -> np.ndarray:
         return self.descriptors * np.float32(1 / 512)

@@ -1,8 +1,8 @@
-"""Leaving out the room around a turntable.
+"""Following the object where it moves against its surroundings.
 
 Structure from motion assumes one rigid scene. On a turntable there are two, and the room's matches
-say that the camera never moved. The room gives itself away in photos that were taken well apart:
-the object has turned, and the edges of the frame still look the same, even from a hand-held camera.
+say that the camera never moved. Where an object is turned over, the table's matches put it into the
+cloud twice. Both show in the same way: two photos agree at their edges and differ in the middle.
 """
 
 from collections.abc import Callable, Iterable
@@ -23,8 +23,10 @@ _LEAST_MATCHES = 20
 _WANDER, _PARALLAX, _REACH = 0.15, 0.006, 0.02
 # A small patch of the object also moves as one; the room's matches lie this far from their centre.
 _LEAST_SPREAD = 0.15
-# The object is within this share of the frame's sides from the middle, and the room mostly is not.
-_MIDDLE = 0.25
+# Matches with a lower `Features.centrality` are of the surroundings, and not of the object.
+_LEAST_CENTRALITY = 0.4
+# The object was moved if there are this many telltale pairs for each photo.
+_TELLTALES = 0.2
 
 
 def without_still_room(features: list[Features], each: Callable[..., Iterable]) -> list[Features]:
@@ -44,6 +46,25 @@ def without_still_room(features: list[Features], each: Callable[..., Iterable]) 
     return [_away_from(one, still) for one, still in zip(features, in_room, strict=True)]
 
 
+def pairs_of_the_object(features: list[Features], matches: dict[Pair, np.ndarray]) -> list[Pair]:
+    """The pairs to solve with, given each one's verified matches (M, 2).
+
+    Surroundings steady a solve, so pairs that share nothing else are left out only when photos
+    from nearly one viewpoint show that the object has not stayed where it was.
+    """
+    matched = [pair for pair, found in matches.items() if len(found)]
+    central, telltales = [], 0
+    for a, b in matched:
+        ours, theirs = matches[a, b].T
+        moves = np.linalg.norm(features[a].pixels[ours] - features[b].pixels[theirs], axis=1)
+        centralities = features[a].centrality(ours), features[b].centrality(theirs)
+        if min(centralities) >= _LEAST_CENTRALITY:
+            central.append((a, b))
+        elif max(centralities) < _LEAST_CENTRALITY / 2 and len(ours) >= 2 * _LEAST_MATCHES:
+            telltales += bool(np.median(moves) < _WANDER * max(features[a].size))
+    return central if telltales > _TELLTALES * len(features) else matched
+
+
 def _still_matches(first: Features, second: Features) -> np.ndarray:
     """(M, 2): the matches that hardly move, if they surround a middle that does."""
     matches, side = match(first, second), max(first.size)
@@ -58,16 +79,12 @@ def _still_matches(first: Features, second: Features) -> np.ndarray:
     if len(still) < _LEAST_MATCHES or _spread(ours[still]) < _LEAST_SPREAD * side:
         return matches[:0]
     # A relief that is photographed from the front hardly moves either, but it fills the middle.
-    is_room = _in_middle(ours[still], first).mean() < _in_middle(first.pixels, first).mean() / 2
+    is_room = first.centrality(matches[still, 0]) < _LEAST_CENTRALITY
     return matches[still] if is_room else matches[:0]
 
 
 def _spread(pixels: np.ndarray) -> float:
     return float(np.median(np.linalg.norm(pixels - pixels.mean(axis=0), axis=1)))
-
-
-def _in_middle(pixels: np.ndarray, features: Features) -> np.ndarray:
-    return np.linalg.norm(pixels / features.size - 0.5, axis=1) < _MIDDLE
 
 
 def _away_from(features: Features, still: np.ndarray) -> Features:

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pycolmap
@@ -9,7 +10,7 @@ from pipelines.capture import solve_features
 from pipelines.capture.inventory import inspect_capture
 from pipelines.capture.solve import read_solved_capture, solve_poses, solved_capture
 from pipelines.capture.solve_features import Features, detect, match, promising_pairs
-from pipelines.capture.solve_turntable import without_still_room
+from pipelines.capture.solve_turntable import pairs_of_the_object, without_still_room
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.masks import read_mask
@@ -106,3 +107,12 @@ def test_the_room_is_dropped_only_where_it_stands_still(tmp_path, kind, is_dropp
     background_left, object_left = after / before
     assert object_left > 0.7
     assert background_left < 0.3 if is_dropped else background_left == 1
+
+
+@pytest.mark.parametrize(("shift", "solved"), [(3, [(0, 1)]), (40, [(0, 1), (0, 2)])])
+def test_a_table_joins_no_photos_that_show_it_alike_and_the_object_otherwise(shift, solved):
+    first = random_features(0)
+    features = [first, first, replace(first, pixels=np.add(first.pixels, (0, shift)))]
+    everything = np.column_stack([np.arange(200)] * 2)
+    edges = everything[np.abs(first.pixels[:, 0] - 50) > 30]
+    assert pairs_of_the_object(features, {(0, 1): everything, (0, 2): edges}) == solved
