@@ -6,7 +6,7 @@ surface. Only a few small photos are read, and no more of them than it takes to 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 import cv2
@@ -38,6 +38,8 @@ _FITS, _MISFIT = 0.35, 0.17
 _FEW_PATCHES = 2.0
 # How much better a less likely frame has to be.
 _CLEAR_LEAD = 0.1
+# Re-aiming must bring the agreement this high, and add this much to what a change of depth does.
+_AFTER_SLIP, _GAIN_FROM_SLIP = 0.25, 0.15
 # Geometry that is this many times larger or smaller than the cameras' path is in other units.
 _OTHER_UNITS = 30
 
@@ -65,6 +67,8 @@ class Fit:
     # From 0 to 1: the share of the surface on which neighbouring photos agree. None if unknown.
     agreement: float | None
     message: str
+    # The fit is loose, and neither imprecise poses nor few photos explain that.
+    may_be_moved: bool = False
 
     @property
     def problem(self) -> InputError | None:
@@ -105,8 +109,15 @@ def measure_fit(views: Sequence[View], geometry: Geometry, frames: Sequence[Fram
     if trials[0].agreement < _FITS:
         trials += [_Trial(frame, scene, pairs, read) for frame in frames[1:]]
     best = max(trials, key=lambda trial: trial.agreement + _CLEAR_LEAD * (trial is trials[0]))
-    verdict = best.verdict(is_wide=angle > _WIDE_ANGLE)
-    fit = Fit(best.frame, verdict, best.agreement if best.is_evidence else None, _MESSAGES[verdict])
+    is_wide = angle > _WIDE_ANGLE
+    verdict = best.verdict(is_wide)
+    fit = Fit(
+        best.frame,
+        verdict,
+        best.agreement if best.is_evidence else None,
+        _MESSAGES[verdict],
+        may_be_moved=verdict == "loose" and not is_wide and not best.is_poorly_aimed,
+    )
     is_unconfirmed = pairs and verdict not in ("fits", "loose")
     if is_unconfirmed and (message := _other_units(fit.moved(views), scene.vertices)):
         return replace(fit, verdict="misfit", message=message)
@@ -163,16 +174,17 @@ class _Trial:
             return "misfit" if is_elsewhere else "unknown"
         if self.agreement >= _FITS:
             return "fits"
-        if self.agreement >= _MISFIT / (2 if is_wide else 1) or self._is_poorly_aimed():
+        if self.agreement >= _MISFIT / (2 if is_wide else 1) or self.is_poorly_aimed:
             return "loose"
         return "misfit"
 
-    def _is_poorly_aimed(self) -> bool:
+    @cached_property
+    def is_poorly_aimed(self) -> bool:
         """Whether the photos agree after a slip that no other surface could account for."""
         slipped = {each: each.agreeing_after_slip() for each in self._comparisons}
         by_depth = self._share(lambda each: slipped[each][0])
         freely = self._share(lambda each: slipped[each][1])
-        return freely > max(_FITS - _CLEAR_LEAD, by_depth + 1.5 * _CLEAR_LEAD)
+        return freely > max(_AFTER_SLIP, by_depth + _GAIN_FROM_SLIP)
 
     def _share(self, amount: Callable[[Comparison], float]) -> float:
         return self._mean(amount) / self._mean(lambda each: each.weights.sum())

@@ -118,6 +118,16 @@ def test_poorly_aimed_cameras_are_warned_of_and_not_refused(capture):
     views = [View(view.photo, misaimed(rng, view.camera, 0.01)) for view in capture.views]
     align(replace(capture, views=views), progress := Progress())
     assert "only loosely" in progress.warnings[0]
+    assert not fit_of(replace(capture, views=views)).may_be_moved
+
+
+def test_geometry_that_is_lifted_step_by_step_is_suspected_before_it_is_refused(capture):
+    def lifted():
+        for height in np.arange(1, 40) / 100:
+            yield fit_of(moved(capture, similarity(shift=(0, 0, height))))
+
+    first_doubt = next(fit for fit in lifted() if fit.verdict != "fits")
+    assert (first_doubt.verdict, first_doubt.may_be_moved) == ("loose", True)
 
 
 def test_photos_without_detail_are_no_evidence_either_way(capture, tmp_path):
