@@ -22,6 +22,7 @@ _MOST_STEPS = 2e9
 # The header's minor version, and its counts of variable-length records and of extended ones.
 _RECORD_COUNTS = struct.Struct("<25xB74xI139xI")
 _SMALLEST_RECORD = 54
+_OLDEST_VERSION = "1.0"
 
 
 def read(path: Path, companions: Companions) -> Geometry:
@@ -30,6 +31,7 @@ def read(path: Path, companions: Companions) -> Geometry:
         # The parallel decompressor trusts the sizes in a damaged file, and ends the process.
         with laspy.open(path, laz_backend=laspy.LazBackend.Lazrs) as reader:
             header = reader.header
+            _check_header(header)
             check_geometry_size(path, points=header.point_count)
             if _stated_end(path, header) > path.stat().st_size:
                 raise InputError(_DAMAGED)
@@ -47,6 +49,8 @@ def write(path: Path, geometry: Geometry) -> None:
     """Write the points, or a mesh's vertices. Those that came from LAS keep their records."""
     if geometry.las is not None:
         cloud = laspy.LasData(copy.deepcopy(geometry.las.header), geometry.las.points.copy())
+        if cloud.header.version == _OLDEST_VERSION:  # laspy reads it, but does not write it.
+            cloud.header.version = laspy.header.Version(1, 1)
     else:
         low, high = bounds(geometry.vertices)
         header = laspy.LasHeader(version="1.2", point_format=0 if geometry.colours is None else 2)
@@ -64,6 +68,13 @@ def write(path: Path, geometry: Geometry) -> None:
         writer.write_points(cloud.points)
         if cloud.evlrs:
             writer.write_evlrs(cloud.evlrs)
+
+
+def _check_header(header: laspy.LasHeader) -> None:
+    """laspy reads any version and any step, and fails only when they are written again."""
+    is_known = str(header.version) in {_OLDEST_VERSION, *laspy.supported_versions()}
+    if not (is_known and (header.scales > 0).all()):
+        raise InputError(_DAMAGED)
 
 
 def _stated_end(path: Path, header: laspy.LasHeader) -> int:

@@ -161,6 +161,29 @@ def test_a_file_that_is_cut_anywhere_is_refused(read, tmp_path, suffix):
             read(f"cut{suffix}", data[:length])
 
 
+@pytest.fixture
+def las(tmp_path):
+    write_geometry(tmp_path / "whole.las", Geometry(np.array(POINTS, float)))
+    return bytearray((tmp_path / "whole.las").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("place", "damage"),
+    [(24, b"\x07"), (131, struct.pack("<d", -0.01)), (139, struct.pack("<d", 0))],
+    ids=["version", "negative step", "no step"],
+)
+def test_a_las_header_that_could_not_be_written_again_is_refused(read, las, place, damage):
+    las[place : place + len(damage)] = damage
+    with pytest.raises(InputError, match="damaged"):
+        read("a.las", las)
+
+
+def test_las_of_the_first_version_can_be_written_again(read, las, tmp_path):
+    las[25] = 0
+    write_geometry(tmp_path / "b.las", read("a.las", las))
+    assert np.allclose(read_geometry(tmp_path / "b.las").vertices, POINTS)
+
+
 @pytest.mark.parametrize(
     "name", ["../secret.png", "{outside}/secret.png", "file://{outside}/secret.png"]
 )
