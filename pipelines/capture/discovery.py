@@ -10,7 +10,7 @@ from pipelines.capture.findings import Inventory
 from pipelines.capture.frames import AS_IT_IS, given_frame
 from pipelines.capture.geometry_files import find_textures, rank_geometry_files
 from pipelines.capture.georeference import known_frames
-from pipelines.capture.layout import FEWEST_PHOTOS
+from pipelines.capture.layout import FEWEST_PHOTOS, split_captures
 from pipelines.capture.offers import Offer, read_offers, sparse_points
 from pipelines.capture.pictures import Pictures, photo_set, photo_set_alone, renamed, sort_pictures
 from pipelines.capture.wording import (
@@ -53,6 +53,7 @@ class Discovery:
             except InputError as fault:
                 self.geometry_problem = fault
         self._list_ignored()
+        self._warn_of_many_captures()
         problems = (self.camera_problem, self._photo_problem, self.geometry_problem)
         found = self.found
         found.problem = next(filter(None, problems), None)
@@ -193,6 +194,14 @@ class Discovery:
                     if advice
                     else "Facetry has no use for this file."
                 )
+
+    def _warn_of_many_captures(self) -> None:
+        if len(folders := list(split_captures(map(self._name, self._files)))) > 1:
+            self.found.warnings.insert(
+                0,
+                f"This folder seems to hold {len(folders):,} captures ({some(folders)}), and is "
+                "read as one. If they are different objects, give each folder on its own.",
+            )
 
     def _report(self, faults: Sequence[InputError]) -> None:
         for fault in faults:

@@ -32,9 +32,19 @@ _TOOL_FOLDER = re.compile(
 )
 # These name a part of a capture, not an object.
 _PART_FOLDER = re.compile(
-    r"(images?|imgs?|photos?|pictures|frames|input|raw|jpe?g|tiff?|dcim|masks?|textures?|cameras?"
-    r"|models?|mesh(es)?|exports?|output|capture|truth|照片|图片|模型)(_[248])?"
+    r"(\d\d?[ ._-]+)?"
+    r"(images?|imgs?|photos?|fotos?|pictures|frames|input|raw|jpe?g|tiff?|dcim|masks?|textures?"
+    r"|cameras?|models?|mesh(es)?|exports?|output|capture|truth|照片|图片|模型)(_[248]|[ _-]files)?"
 )
+# These name the work on an object, so the folder around them names the object.
+_WORK_FOLDER = re.compile(
+    r"(agisoft[ _-]?)?(metashape|photoscan)|agisoft|reality[ _-]?(capture|scan)|meshroom|3d|data"
+    r"|photogrammetry|scan|project|process(ed|ing)|reconstruction|final"
+)
+# The pictures in these were made from the photos or the model.
+_DERIVED_FOLDER = re.compile(r"masks?|renders?|previews?|thumb(nail)?s|screenshots?")
+# More pictures than this that are named after a model are its photos, and not its textures.
+_MOST_TEXTURES = 16
 # These name one of an object's rounds of photos.
 _PASS_FOLDER = re.compile(
     r"((pass|ring|orbit|round|loop|row|level|side|cam|camera|flight|chunk|position|day)[ _-]?\w?\d*"
@@ -108,10 +118,8 @@ class _Folder:
     def loose(self) -> _Contents:
         """What lies directly in this folder."""
         files = [PurePosixPath(file.lower()) for file in self.files]
-        textured = tuple(file.stem for file in files if file.suffix == ".mtl")
-        pictures = [file for file in files if file.suffix in PHOTO_SUFFIXES + RAW_SUFFIXES]
         return _Contents(
-            photos=sum(not (is_texture_name(p) or p.stem.startswith(textured)) for p in pictures),
+            photos=0 if self.is_named(_DERIVED_FOLDER) else _count_photos(files),
             geometries=sum(file.suffix in GEOMETRY_SUFFIXES for file in files),
             solves=sum(
                 file.suffix in PROJECT_SUFFIXES or bool(_SOLVE_FILE.fullmatch(file.name))
@@ -128,6 +136,17 @@ class _Folder:
         return self.contents.has_photos or self.contents.is_solved
 
 
+def _count_photos(files: list[PurePosixPath]) -> int:
+    models = tuple(file.stem for file in files if file.suffix in (".mtl", *GEOMETRY_SUFFIXES))
+    pictures = [
+        file
+        for file in files
+        if file.suffix in PHOTO_SUFFIXES + RAW_SUFFIXES and not is_texture_name(file)
+    ]
+    namesakes = sum(picture.stem.startswith(models) for picture in pictures)
+    return len(pictures) - (namesakes if namesakes <= _MOST_TEXTURES else 0)
+
+
 def _solved_captures(folder: _Folder) -> list[_Folder]:
     """The captures at or below `folder`, if any of them has both photos and a reconstruction."""
     if folder.is_named(_TOOL_FOLDER) or not (
@@ -141,8 +160,10 @@ def _solved_captures(folder: _Folder) -> list[_Folder]:
     own = sum((part.contents for part in parts), folder.loose)
     siblings = [capture for child in rest if child not in parts for capture in _photo_sets(child)]
     if len(found) + len(siblings) == 1 and found:
-        only_wraps = not (own.has_photos or own.is_solved or found[0].is_named(_PART_FOLDER))
-        return found if only_wraps else [folder]
+        is_nameless = found[0].is_named(_PART_FOLDER, _WORK_FOLDER)
+        return [folder] if own.has_photos or own.is_solved or is_nameless else found
+    if len(found) == 1:  # Photos beside their project file, with the exports in a folder apart.
+        own = sum((each.contents for each in siblings if not each.contents.has_photos), own)
     shares_its_mesh = own.geometries and not any(capture.contents.geometries for capture in found)
     if not found or shares_its_mesh or (own.has_photos and own.is_solved):
         return [folder]

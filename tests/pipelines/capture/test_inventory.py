@@ -133,6 +133,15 @@ def test_the_fuller_mesh_is_taken_and_the_other_can_be_chosen(folder):
     assert (chosen.geometry.element_count, chosen.geometry_suffix) == (540, ".las")
 
 
+def test_a_folder_of_many_captures_gets_a_warning(tmp_path):
+    for name in ("bowl", "vase"):
+        write_pictures(tmp_path / name, NAMES)
+        write_mesh(tmp_path / name / "mesh.ply")
+        writers.colmap_text(tmp_path / name, orbit())
+    assert "2 captures (bowl and vase)" in inspect_capture(tmp_path).warnings[0]
+    assert inspect_capture(tmp_path / "vase").warnings == []
+
+
 def test_an_earlier_result_in_the_folder_is_no_input(folder):
     write_mesh(folder / "out/object.obj", np.tile(POINTS, (9, 1)))
     writers.write(folder / "out/result.json", '{"format_version": 1, "outputs": ["object.obj"]}')
