@@ -5,6 +5,7 @@ python -m benchmarks.isolate_scale REFERENCE_CASE [--keep FOLDER]
 
 import argparse
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.isolate_cases import ISOLATE, print_row, score_labels, timed, warm_up
@@ -27,7 +28,9 @@ def main() -> None:
         cases = {name: (options.keep or scratch) / name for name in SIZES}
         for name, case in cases.items():
             if not (case / "truth" / "labels.npy").exists():
-                write_sample(case, "carved-base", 1, SIZES[name])
+                # Apart, since a command's peak memory starts from that of the process that runs it.
+                with ProcessPoolExecutor(1) as pool:
+                    pool.submit(write_sample, case, "carved-base", 1, SIZES[name]).result()
         warm_up(options.reference, scratch)
         print_row("", "IoU", "seconds", "x reference", "GB")
         unit = 0.0

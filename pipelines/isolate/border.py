@@ -29,7 +29,8 @@ def settle_border(
     hints: Hints,
 ) -> np.ndarray:
     """(N,) bool: the part `kept`, with the patches along its border cut afresh."""
-    surface, patches, radius = evidence.surface, evidence.patches, leanings.radius
+    surface, patches = evidence.surface, evidence.patches
+    tiles, radius = leanings.tiles, leanings.radius
     leaning = leanings.limit(verdicts(evidence.inside, evidence.seen), patches)
     leaning += _BENEFIT_OF_THE_DOUBT * np.minimum(evidence.seen, 1)
     undecided = ~leanings.decided[patches]
@@ -43,7 +44,8 @@ def settle_border(
     leaning[undersides] = 1
     gains = leanings.gains(leaning, surface.areas)
     gains[list(hints.keep)], gains[list(hints.remove)] = np.inf, -np.inf
-    band = leanings.tiles.prices.border(kept)
+    band = tiles.prices.border(kept)
+    band |= tiles.prices.grown(band) & ~kept & (tiles.verdicts > 0)
     band[patches[undersides]] = True
     labels = prices.recut(kept[patches], band[patches], gains)
     return without_strays(surface, labels, undersides | (leanings.decided & kept)[patches], radius)

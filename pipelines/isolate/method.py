@@ -26,6 +26,8 @@ from pipelines.projection.silhouettes import Silhouettes
 
 _ROUNDS = 2
 _VIEWS_PER_ROUND = 5
+# A round that moves less than this share of the object is the last.
+_STEADY = 0.004
 # With this many of the user's own masks, or one for every photo, the network is not needed.
 _ENOUGH_MASKS = 8
 # A support whose normal is within 45 degrees of the cameras' up is a floor and not a wall.
@@ -97,9 +99,19 @@ def decide(
 
 
 def _trace(segmenter: Segmenter, site: Site, ballot: Ballot) -> Iterator[View]:
-    """Solve, look closely where that leaves most open, and do so again. Yields each photo."""
+    """Solve, look closely where that leaves most open, and repeat unless little changed.
+
+    Yields each photo when it is done.
+    """
+    areas, before = ballot.survey.surface.areas, None
     for _ in range(_ROUNDS):
         guess = solve(ballot.evidence(), Hints())
+        if (
+            before is not None
+            and areas[guess.labels != before].sum() < _STEADY * areas[before].sum()
+        ):
+            return
+        before = guess.labels
         views = next_views(ballot, guess, _VIEWS_PER_ROUND)
         yield from look_closer(segmenter, site.scene, ballot, guess.labels, views)
 
