@@ -10,12 +10,23 @@ from pipelines.isolate.solve import Solution
 from pipelines.isolate.tiles import HIDDEN
 from pipelines.projection.surface import group_means
 
+_WHICH = "The photos disagree about what the object is."
+_WHERE = "The photos disagree about where the object ends."
+_PIECES = "The object is in several separate pieces."
+_POSES = "The poses fit the model only loosely."
+_BASE = "It is not clear whether what the object stands on is part of it."
+_NEIGHBOUR = "Something that touches the object may be part of it."
+_NO_CREASE = "The cut runs across smooth surface, away from any crease."
+_UNSEEN = "No photo shows where the object meets its support."
+
 _CONFIDENT = 0.5
 _WORTH_SAYING = 0.25
 # A photo whose mask overlaps the result less than this disagrees with it.
 _AGREEING = 0.75
 # A wrong call on less than this share of the object's area is no reason for a look.
 _NOTICEABLE = 0.03
+# The width of the strip along the border that should have been seen, in radii of the object.
+_STRIP = 0.09
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,33 +51,26 @@ class _Call:
     explains: bool  # the masks often err on such a part
 
 
-def assess(evidence: Evidence, solution: Solution, loose_poses: bool = False) -> Assessment:
+def assess(evidence: Evidence, solution: Solution, pose_doubt: float = 0.0) -> Assessment:
+    """A `pose_doubt` above 1 calls for a look by itself."""
     calls = _calls(solution)
     explained = _explained(solution, calls)
     agreements = _agreements(evidence, solution.kept, explained)
     against = _votes_against(evidence, solution.labels) * ~explained[evidence.patches]
     # Each sign of trouble is divided by the value at which it alone calls for a look.
     signs = {
-        "The photos disagree about what the object is.": (1 - np.median(agreements)) / 0.25,
-        "The photos disagree about where the object ends.": _contested(evidence, solution, against)
-        / 0.08,
-        "It is not clear whether what the object stands on is part of it.": _closest(
-            solution, [call for call in calls if call.is_base]
-        )
-        / 0.55,
-        "Something that touches the object may be part of it.": _closest(
-            solution, [call for call in calls if not call.is_base]
-        )
-        / 0.55,
-        "The cut runs across smooth surface, away from any crease.": _loose_border(
-            evidence, solution
-        )
-        / 1.2,
-        "No photo shows where the object meets its support.": _hidden_border(evidence, solution)
-        / 0.08,
-        "The object is in several separate pieces.": _detached(evidence, solution) / 0.15,
-        "The poses fit the model only loosely.": 0.9 * loose_poses,
+        _WHICH: (1 - np.median(agreements)) / 0.25,
+        _WHERE: _contested(evidence, solution, against) / 0.08,
+        _PIECES: _detached(evidence, solution) / 0.15,
+        _POSES: pose_doubt,
     }
+    if not evidence.masks_rule:
+        signs |= {
+            _BASE: _closest(solution, [call for call in calls if call.is_base]) / 0.55,
+            _NEIGHBOUR: _closest(solution, [call for call in calls if not call.is_base]) / 0.55,
+            _NO_CREASE: _loose_border(evidence, solution) / 1.2,
+            _UNSEEN: _hidden_border(evidence, solution) / 0.08,
+        }
     risks = {doubt: 1 - 0.5 ** (sign**4) for doubt, sign in signs.items()}
     doubts = [doubt for doubt, risk in risks.items() if risk > _WORTH_SAYING]
     confidence = float(np.prod([1 - risk for risk in risks.values()]))
@@ -131,9 +135,8 @@ def _disagreeing(photos: list[str], agreements: list[float]) -> list[tuple[str, 
 
 def _votes_against(evidence: Evidence, labels: np.ndarray) -> np.ndarray:
     """(N,) the share of the masks that give an element the other label."""
-    return np.where(labels, evidence.seen - evidence.inside, evidence.inside) / (
-        evidence.seen + 0.5
-    )
+    against = np.where(labels, evidence.seen - evidence.inside, evidence.inside)
+    return against / (evidence.seen + 0.5)
 
 
 def _contested(evidence: Evidence, solution: Solution, against: np.ndarray) -> float:
@@ -157,7 +160,8 @@ def _loose_border(evidence: Evidence, solution: Solution) -> float:
 def _hidden_border(evidence: Evidence, solution: Solution) -> float:
     """The unseen area along the border, as a share of the object's."""
     graph, areas, labels = evidence.surface.graph, evidence.surface.areas, solution.labels
-    unseen = graph.grown(graph.border(labels), 5) & (evidence.seen < HIDDEN)
+    steps = _STRIP * solution.tiles.radius(solution.kept) / np.sqrt(np.median(areas[labels]))
+    unseen = graph.grown(graph.border(labels), round(min(steps, 10))) & (evidence.seen < HIDDEN)
     return float(areas[unseen & ~solution.hinted[evidence.patches]].sum() / areas[labels].sum())
 
 

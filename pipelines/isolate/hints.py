@@ -29,7 +29,7 @@ class Hints:
             nearest = int(distances.argmin())
             if not distances[nearest] <= _FURTHEST_SPOT + np.sqrt(surface.areas[nearest]):
                 raise InputError(
-                    f"The spot {spot} is not on the model.",
+                    f"The spot {' '.join(f'{value:.12g}' for value in spot)} is not on the model.",
                     mend="Give it in the coordinates of the geometry file.",
                 )
             return nearest

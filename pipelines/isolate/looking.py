@@ -1,7 +1,7 @@
 """Asking the network about photos: first what the subject is, then where exactly it ends."""
 
 from collections.abc import Iterable, Iterator
-from itertools import tee
+from itertools import compress, tee
 from typing import Any
 
 import cv2
@@ -33,9 +33,8 @@ def find_subject(
     survey = ballot.survey
     views = survey.views[:_OPENING_VIEWS]
     shots, offers = [], []
-    for shot, embedding in embedded(
-        segmenter, in_threads(lambda v: take_shot(scene.look, v), views)
-    ):
+    whole_frames = in_threads(lambda view: take_shot(scene.look, view), views)
+    for shot, embedding in embedded(segmenter, whole_frames):
         focus = _upright_origin(shot.view) if aimed else np.full(2, 0.5)
         covered = shot.paint(np.ones(len(survey.patches)), _MASK_SIDE)
         proposals = segmenter.propose(embedding, opening_prompts(focus, covered))
@@ -80,9 +79,7 @@ def next_views(ballot: Ballot, guess: Solution, count: int) -> list[View]:
     names = [view.photo.name for view in survey.views]
     voted = np.isin(names, ballot.photos)
     known = _OPENING_TRUST * survey.visible[voted].sum(axis=0)
-    used = np.isin(
-        names, [name for name, closer in zip(ballot.photos, ballot.prompted, strict=True) if closer]
-    )
+    used = np.isin(names, list(compress(ballot.photos, ballot.prompted)))
     # A photo that was seen whole is seen again in a crop only when the others run out.
     novelty = np.where(voted, 0.1, 1)
     chosen: list[View] = []

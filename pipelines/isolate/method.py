@@ -84,7 +84,7 @@ def decide(
     evidence: Evidence,
     settings: IsolateSettings,
     progress: Progress,
-    loose_poses: bool = False,
+    pose_doubt: float = 0.0,
 ) -> Isolation:
     """Label the geometry from the evidence and the user's hints. This needs no photo."""
     with progress.stage("Cutting the object free"):
@@ -93,8 +93,10 @@ def decide(
             raise InputError(
                 "Nothing is left of the object.", mend="Take back a spot that removes it."
             )
+        if settings.base != "auto" and not solution.has_base():
+            progress.warn("No base was found, so the choice of base changed nothing.")
         labels = full_labels(site, evidence.surface, solution.labels)
-        assessment = assess(evidence, solution, loose_poses)
+        assessment = assess(evidence, solution, pose_doubt)
     return Isolation(site, evidence, solution, assessment, labels, _up(site, solution))
 
 

@@ -37,29 +37,33 @@ def refined_masks(
         if (expected == 1).any():
             logits, fit = best_mask(segmenter, embedding, expected)
             if fit >= _LEAST_FIT:
-                yield _in_photo(shot, _near_silhouette(logits, expected))
+                # A cloud's discs bulge and miss thin parts, so its outline is no guide.
+                if silhouettes.scene.faces is not None:
+                    logits = logits + _pull(expected)
+                yield _in_photo(shot, _without_blobs(logits, expected == 1))
                 continue
         yield silhouettes.mask(shot.view.camera)
 
 
-def _near_silhouette(logits: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Overrule the network where it hesitates far from the model's own outline, on either side."""
+def _pull(expected: np.ndarray) -> np.ndarray:
+    """Logits that overrule the network where it hesitates far from the model's own outline."""
     inside = (expected == 1).astype(np.uint8)
     depth, gap = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (inside, 1 - inside))
     # Where there is no geometry at all, the model may simply have a hole.
     against = np.minimum(gap, _REACH) * np.where(expected == 0, 1, _UNMODELLED)
-    logits = logits + _PULL * (np.minimum(depth, _REACH) - against).astype(np.float32)
+    return _PULL * (np.minimum(depth, _REACH) - against).astype(np.float32)
+
+
+def _without_blobs(logits: np.ndarray, silhouette: np.ndarray) -> np.ndarray:
     _, blobs = cv2.connectedComponents((logits > 0).astype(np.uint8))
-    backed = np.bincount(blobs.ravel(), inside.ravel()) >= _LEAST_BACKING * np.bincount(
-        blobs.ravel()
-    )
+    backing = np.bincount(blobs.ravel(), silhouette.ravel())
+    backed = backing >= _LEAST_BACKING * np.bincount(blobs.ravel())
     return np.where(backed[blobs], logits, -np.abs(logits))
 
 
 def _in_photo(shot: Shot, logits: np.ndarray) -> np.ndarray:
     left, top, right, bottom = shot.box
     mask = np.zeros((shot.view.photo.height, shot.view.photo.width), bool)
-    mask[top:bottom, left:right] = (
-        cv2.resize(shot.to_stored(logits), (right - left, bottom - top)) > 0
-    )
+    enlarged = cv2.resize(shot.to_stored(logits), (right - left, bottom - top))
+    mask[top:bottom, left:right] = enlarged > 0
     return mask

@@ -15,7 +15,7 @@ from pipelines.isolate.outputs import facts, write_masks, write_object
 from pipelines.isolate.photos_alone import isolate_photos
 from pipelines.isolate.spec import IsolateSettings
 from pipelines.networks.loading import Network
-from pipelines.projection.alignment import align, measure_fit, trusted
+from pipelines.projection.alignment import Fit, align, measure_fit, trusted
 
 
 def run(order: Order, settings: IsolateSettings) -> Outcome:
@@ -29,13 +29,13 @@ def run(order: Order, settings: IsolateSettings) -> Outcome:
         return isolate(trusted(capture), order, settings)
     with order.progress.stage("Checking the poses"):
         fit = measure_fit(capture.views, capture.geometry, capture.frames)
-    outcome = isolate(align(capture, order.progress, fit), order, settings, fit.verdict == "loose")
+    outcome = isolate(align(capture, order.progress, fit), order, settings, _pose_doubt(fit))
     poses = {"verdict": fit.verdict, "agreement": fit.agreement, "frame": fit.frame.name}
     return replace(outcome, facts=outcome.facts | {"poses": poses})
 
 
 def isolate(
-    capture: Capture, order: Order, settings: IsolateSettings, loose_poses: bool = False
+    capture: Capture, order: Order, settings: IsolateSettings, pose_doubt: float = 0.0
 ) -> Outcome:
     """Isolate a capture that is already in memory, and write the outputs into `order.out`."""
     progress, network = order.progress, Network(order.progress)
@@ -46,7 +46,7 @@ def isolate(
     else:
         masks = _own_masks(settings.masks, capture)
         site, evidence = gather(capture, settings, masks, network, progress)
-    isolation = decide(site, evidence, settings, progress, loose_poses)
+    isolation = decide(site, evidence, settings, progress, pose_doubt)
     with progress.stage("Saving the object"):
         write_object(order.out, capture, isolation)
         write_evidence(order.out, capture, site, evidence)
@@ -56,6 +56,11 @@ def isolate(
     for doubt in isolation.assessment.doubts:
         progress.log(doubt)
     return Outcome([*capture.files, *masks.values()], facts(isolation), network.weights)
+
+
+def _pose_doubt(fit: Fit) -> float:
+    """Noisy poses rarely spoil a cut. A model that may have been moved always needs a look."""
+    return 1.2 if fit.may_be_moved else 0.9 * (fit.verdict == "loose")
 
 
 def _own_masks(folder: Path | None, capture: Capture) -> dict[str, Path]:

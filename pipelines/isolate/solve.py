@@ -30,6 +30,10 @@ class Solution:
     footing: Footing
     pieces: list[Piece]
 
+    def has_base(self) -> bool:
+        """Whether anything was found that a choice of base can apply to."""
+        return bool(self.footing.stands(self.tiles)) or any(piece.is_base for piece in self.pieces)
+
 
 def solve(evidence: Evidence, hints: Hints) -> Solution:
     prices = cut_prices(evidence)

@@ -21,7 +21,8 @@ _LEAST_STANDING = 0.3
 _PARALLEL = 0.96
 # Even on request, nothing with more than this many times the object's area is its base.
 _LARGEST_STAND = 3.5
-# What is narrower than this share of the object's radius, just above a top, is a rod.
+# Shares of the object's radius: the height of its foot, and the width below which that is a rod.
+_FOOT = 0.15
 _ROD = 0.2
 
 
@@ -109,22 +110,21 @@ def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) ->
     above = graph.reach(core & clear, clear)
     below, upper = footing.body & ~above, above & core
     top = plane.holds(surface) & footing.body
-    if not (top & graph.grown(above, 2)).any():
-        return None
-    offset = tiles.mean(surface.centres, top) - tiles.mean(surface.centres, upper)
-    is_under = np.linalg.norm(np.cross(offset, plane.normal)) < _CENTRED * tiles.radius(upper)
-    is_ledge = is_under and not (below & core & (heights < -_CENTRED * tiles.radius(upper))).any()
-    if tiles.area(top) < (_LEAST_LEDGE if is_ledge else _LEAST_TOP) * min(
-        tiles.area(below), tiles.area(upper)
+    if not (top & graph.grown(above, 2)).any() or not _is_wide_enough(
+        tiles, plane, top, core, above, below
     ):
         return None
+    radius = tiles.radius(upper)
+    foot = above & (heights <= heights[above].min() + _FOOT * radius)
+    footprint = tiles.radius(foot, seen_along=plane.normal)
     is_voted = tiles.area(top & core) > tiles.area(top & ~core)
+    # The floor of a bowl lies within what rises from it, where a base's top lies around.
+    if is_voted and tiles.radius(top, seen_along=plane.normal) < footprint:
+        return None
     # A sheet of paper or cloth lies in its support's plane, where only the masks can find it.
     if not is_voted and tiles.area(upper) < _LEAST_STANDING * tiles.area(core):
         return None
-    radius = tiles.radius(upper)
-    foot = above & (heights <= heights[above].min() + 0.15 * radius)
-    on_rod = tiles.radius(foot, seen_along=plane.normal) < _ROD * radius
+    on_rod = footprint < _ROD * radius
     rests = any(
         lower.plane.normal @ plane.normal > _PARALLEL and graph.cost_between(below, lower.below)
         for lower in footing.supports
@@ -133,6 +133,22 @@ def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) ->
     under = below & core if is_voted else below
     chance = base_chance(tiles, upper, under, rests=rests, on_rod=on_rod)
     return Level(plane, top, above, below, foot & on_rod, chance)
+
+
+def _is_wide_enough(
+    tiles: Tiles,
+    plane: Plane,
+    top: np.ndarray,
+    core: np.ndarray,
+    above: np.ndarray,
+    below: np.ndarray,
+) -> bool:
+    centres, upper = tiles.surface.centres, above & core
+    reach = _CENTRED * tiles.radius(upper)
+    offset = np.cross(tiles.mean(centres, top) - tiles.mean(centres, upper), plane.normal)
+    is_under = np.linalg.norm(offset) < reach and (plane.heights(centres[core]) > -reach).all()
+    least = _LEAST_LEDGE if is_under else _LEAST_TOP
+    return tiles.area(top) >= least * min(tiles.area(below), tiles.area(upper))
 
 
 def _is_stand(tiles: Tiles, level: Level) -> bool:

@@ -106,9 +106,10 @@ def test_without_its_base_a_statue_loses_only_that(case):
     assert labels[statue.object & (statue.heights > 0.2)].all()
 
 
-def test_without_its_base_a_jug_stays_whole(case):
-    jug = case("handles")
-    assert jug.iou(jug.evidence(jug.object), base="without") > 0.99
+@pytest.mark.parametrize(("kind", "seed"), [("handles", 1), ("bowl", 0)])
+def test_without_its_base_a_vessel_stays_whole(case, kind, seed):
+    vessel = case(kind, seed)
+    assert vessel.iou(vessel.evidence(vessel.object), base="without") > 0.99
 
 
 def test_with_its_base_an_object_keeps_the_turntable(case):
@@ -158,6 +159,12 @@ def test_masks_that_disagree_need_a_look_and_show_where(pair):
     assert found.needs_look
     assert found.doubts
     assert found.uncertainty[neighbour].mean() > 0.3 > 3 * found.uncertainty[scene.object].mean()
+
+
+def test_a_model_that_may_have_been_moved_needs_a_look(pair):
+    scene, _ = pair
+    evidence = scene.evidence(scene.object)
+    assert assess(evidence, solve(evidence, Hints()), pose_doubt=1.2).needs_look
 
 
 def test_the_photo_with_the_odd_mask_is_named(pair):
