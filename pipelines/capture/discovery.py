@@ -46,7 +46,7 @@ class Discovery:
         pictures = sort_pictures(self._root, self._files, textures)
         offers = self._take_cameras(pictures)
         self._take_photos(pictures, offers[0] if offers else None)
-        self._take_geometry()
+        self._take_geometry(offers)
         if offers and not self.geometry_problem:
             try:
                 self._place_geometry(offers)
@@ -135,10 +135,12 @@ class Discovery:
                 "Add photos from all round the object.",
             )
 
-    def _take_geometry(self) -> None:
+    def _take_geometry(self, offers: Sequence[Offer]) -> None:
         """Read the likeliest file that can be read, or only the chosen one."""
         found, wanted = self.found, self._choice.geometry
-        files = {self._name(file): file for file in rank_geometry_files(self._files)}
+        # Each of several solves may have a model of its own beside it, in its own frame.
+        near = offers[0].export.path if len(offers) > 1 else None
+        files = {self._name(file): file for file in rank_geometry_files(self._files, near)}
         self._reasons |= dict.fromkeys(files.values(), "Another mesh or cloud was taken.")
         tried = [name for name in files if not wanted or comparable(name) == comparable(wanted)]
         if wanted and not tried:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from pipelines.files.companions import Companions
 from pipelines.files.formats import mtl
 from pipelines.files.kinds import GEOMETRY_SUFFIXES
-from pipelines.files.paths import read_head
+from pipelines.files.paths import read_head, shared_length
 
 # Materials and a glTF's list of images are short; longer files hold their textures inside them.
 _MOST_BYTES = 16 << 20
@@ -18,8 +18,8 @@ _CLOUD_SUFFIXES = (".las", ".laz")
 _SPARSE_NAME = re.compile(r"sparse|points3d|tie.?points|cloud_and_poses|reconstruction|cameras")
 
 
-def rank_geometry_files(files: Sequence[Path]) -> list[Path]:
-    """The likeliest first: meshes before clouds, textured before plain, large before small."""
+def rank_geometry_files(files: Sequence[Path], near: Path | None = None) -> list[Path]:
+    """The likeliest first: meshes, then those nearest to `near`, textured ones, large ones."""
 
     def merit(file: Path) -> tuple:
         suffix, head = file.suffix.lower(), read_head(file)
@@ -28,8 +28,9 @@ def rank_geometry_files(files: Sequence[Path]) -> list[Path]:
         )
         is_textured = bool(re.search(r'mtllib|TextureFile|"TEXCOORD_0"', head))
         is_sparse = not is_mesh and is_named_as_sparse(file)
+        nearness = shared_length(file.parent.parts, near.parts) if near else 0
         # STL takes several times the bytes for the same faces, and has no colours.
-        return not is_sparse, is_mesh, is_textured, suffix != ".stl", file.stat().st_size
+        return not is_sparse, is_mesh, nearness, is_textured, suffix != ".stl", file.stat().st_size
 
     found = [file for file in files if file.suffix.lower() in GEOMETRY_SUFFIXES]
     return sorted(found, key=merit, reverse=True)

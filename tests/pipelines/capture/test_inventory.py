@@ -133,6 +133,17 @@ def test_the_fuller_mesh_is_taken_and_the_other_can_be_chosen(folder):
     assert (chosen.geometry.element_count, chosen.geometry_suffix) == (540, ".las")
 
 
+@pytest.mark.parametrize("chosen", ["first", "second"])
+def test_each_solve_comes_with_the_model_beside_it(tmp_path, chosen):
+    write_pictures(tmp_path, NAMES)
+    for size, name in enumerate(("first", "second"), start=1):
+        write_mesh(tmp_path / name / "mesh.ply", np.tile(POINTS, (size, 1)))
+        writers.colmap_text(tmp_path / name, orbit())
+    [solve] = [name for name in inspect_capture(tmp_path).camera_files if name.startswith(chosen)]
+    found = inspect_capture(tmp_path, CaptureChoice(cameras=solve))
+    assert found.geometry_files[0] == f"{chosen}/mesh.ply"
+
+
 def test_a_folder_of_many_captures_gets_a_warning(tmp_path):
     for name in ("bowl", "vase"):
         write_pictures(tmp_path / name, NAMES)
