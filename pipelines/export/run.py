@@ -17,6 +17,8 @@ def run(order: Order, settings: ExportSettings) -> Outcome:
         isolated = Isolated(order.source, order.parent)
     if settings.masks is None:
         return _export_model(isolated, order, settings)
+    if settings.format or settings.close_cut:
+        order.progress.warn("Only the masks were written. Export again without them for the model.")
     with order.progress.stage("Writing the masks"):
         masks = isolated.masks(order.progress)
         inverted = settings.part == "background"

@@ -103,6 +103,11 @@ def test_masks_are_named_as_each_tool_imports_them(capture, style, name, part):
     np.testing.assert_array_equal(Image.open(out / name), 255 * (MASK ^ (part == "background")))
 
 
+def test_a_format_that_is_asked_for_with_masks_is_not_dropped_in_silence(capture):
+    _, record = export(capture, isolated(capture, UPPER), masks="colmap", format="stl")
+    assert "Only the masks" in record["warnings"][0]
+
+
 def test_a_cut_out_is_the_photo_with_the_mask_as_alpha(capture):
     Image.new("RGB", (96, 64), (200, 100, 0)).save(capture / PHOTOS[2])
     out, _ = export(capture, isolated(capture, UPPER), masks="cutouts")
