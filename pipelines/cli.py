@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import tomllib
 from contextlib import closing
 from functools import partial
@@ -39,6 +40,8 @@ def read_settings_file(path: Path | None) -> dict[str, Any]:
 
 def _add_job_command(commands: argparse._SubParsersAction, job: Job) -> None:
     parser = commands.add_parser(job.name, help=job.summary, description=job.summary)
+    # Before Python 3.14, argparse takes a number such as -1e-3 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument("source", type=Path, metavar=job.input_kind.upper())
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="A new folder.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the result in --out.")
@@ -72,7 +75,8 @@ def _option_shape(schema: dict[str, Any]) -> dict[str, Any]:
         return {"choices": schema.get("enum"), "metavar": _metavar(schema)}
     if (item := schema.get("items", {})).get("type") == "array":
         return {"action": "append", "nargs": item["minItems"], "metavar": "N"}
-    return {"nargs": "+", "choices": item.get("enum"), "metavar": _metavar(item)}
+    count = schema["minItems"] if schema.get("minItems", 0) == schema.get("maxItems") else "+"
+    return {"nargs": count, "choices": item.get("enum"), "metavar": _metavar(item)}
 
 
 def _metavar(schema: dict[str, Any]) -> str | None:

@@ -1,6 +1,8 @@
 """A job's declaration, from which its command, API schema, form and worker task all derive."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,11 +37,14 @@ class Job:
         try:
             return self.settings.model_validate(values)
         except ValidationError as error:
-            faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")
-                for fault in error.errors()
-            )
-            raise InputError(f"The settings are not valid ({faults}).") from error
+            raise InputError(" ".join(map(self._explain, error.errors()))) from error
+
+    def _explain(self, fault: Mapping[str, Any]) -> str:
+        name = ".".join(map(str, fault["loc"]))
+        if fault["type"] != "extra_forbidden":
+            return f"The setting “{name}” is not valid: {fault['msg']}."
+        alike = get_close_matches(name, self.settings.model_fields, n=1)
+        return f"There is no setting “{name}”." + "".join(f" Did you mean {a}?" for a in alike)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,8 @@ def execute(job: Job, order: Order, settings: Settings, *, overwrite: bool = Fal
             "outputs": sorted(_files_below(staged)),
         }
         text = json.dumps(result, indent=2, ensure_ascii=False)
-        (staged / RESULT_FILE).write_text(text + "\n", encoding="utf-8")
+        # A file name that is not Unicode becomes a JSON escape, which reads back the same.
+        (staged / RESULT_FILE).write_text(text + "\n", "utf-8", errors="backslashreplace")
         publish(staged, out)
     return result
 
@@ -61,15 +62,17 @@ def read_result(folder: Path) -> dict[str, Any]:
     return result
 
 
-def check_out_folder(out: Path, overwrite: bool) -> None:
+def check_out_folder(out: Path, job: str, overwrite: bool) -> None:
     if out.exists() and not out.is_dir():
         raise InputError("This is a file.", file=out, mend="Give a folder to --out.")
+    if (out / RESULT_FILE).exists() and (earlier := read_result(out)["job"]) != job:
+        raise InputError(
+            f"This folder holds a result of `facetry {earlier}`.", file=out, mend="Choose another."
+        )
     if not overwrite and out.is_dir() and any(out.iterdir()):
         raise InputError(
             "This folder is not empty.", file=out, mend="Choose another, or add --overwrite."
         )
-    if (out / RESULT_FILE).exists():
-        read_result(out)  # Refuses another program's file of that name before any work is done.
 
 
 def publish(staged: Path, out: Path) -> None:
@@ -96,7 +99,7 @@ def _check_order(job: Job, order: Order, overwrite: bool) -> None:
         raise InputError(
             "This folder holds the input.", file=order.out, mend="Give --out a folder of its own."
         )
-    check_out_folder(order.out, overwrite)
+    check_out_folder(order.out, job.name, overwrite)
     if order.parent and read_result(order.parent)["job"] != job.parent:
         raise InputError(f"This is not a result of `facetry {job.parent}`.", file=order.parent)
     if job.needs_parent and not order.parent:

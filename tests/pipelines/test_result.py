@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -65,5 +66,11 @@ def test_the_output_may_not_hold_the_input(order):
 
 
 def test_bad_settings_are_named():
-    with pytest.raises(InputError, match="colour: Extra inputs"):
-        COPY.parse_settings({"colour": "red"})
+    with pytest.raises(InputError, match="Did you mean name"):
+        COPY.parse_settings({"nmae": "red"})
+
+
+def test_overwriting_never_replaces_the_result_of_another_job(order):
+    execute(COPY, order, CopySettings())
+    with pytest.raises(InputError, match="holds a result of `facetry copy`"):
+        execute(replace(COPY, name="other"), order, CopySettings(), overwrite=True)
