@@ -10,6 +10,7 @@ export interface Run {
   id: number;
   page: string;
   task: Task;
+  result: { warnings: string[] };
 }
 
 export class Refusal extends Error {}

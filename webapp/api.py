@@ -11,7 +11,6 @@ from pipelines.core.errors import InputError
 from webapp.captures import api as captures
 from webapp.datasets import api as datasets
 from webapp.datasets import tus
-from webapp.datasets.uploads import BusyError
 from webapp.projects import api as projects
 from webapp.runs import api as runs
 
@@ -45,8 +44,3 @@ def invalid_request(request: HttpRequest, error: ValidationError) -> HttpRespons
 @api.exception_handler(PermissionDenied)
 def forbidden(request: HttpRequest, error: PermissionDenied) -> HttpResponse:
     return _refuse(request, 403, error)
-
-
-@api.exception_handler(BusyError)
-def busy(request: HttpRequest, error: BusyError) -> HttpResponse:
-    return _refuse(request, 423, "Another request is writing to this upload. Try again shortly.")

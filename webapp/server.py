@@ -45,7 +45,7 @@ def serve(port: int, data: Path | None) -> None:
         address=HOST,
         port=port,
         interface=Interfaces.WSGI,
-        blocking_threads=16,
+        blocking_threads=64,  # Made on demand. An upload over a dead connection holds one.
         websockets=False,
         workers_kill_timeout=3,
         log_level=LogLevels.error,

@@ -75,6 +75,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "webapp.urls"
+NINJA_PAGINATION_CLASS = "webapp.pagination.BoundedPages"
 FORM_RENDERER = "webapp.forms.Renderer"
 TEMPLATES = [
     {

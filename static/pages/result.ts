@@ -70,10 +70,7 @@ class ResultPage {
       this.takeTool(dataset.tool === this.tool ? undefined : (dataset.tool as Tool));
     });
     on(page, "click", "[data-base]", ({ dataset }) => this.mend({ base: dataset.base }));
-    on(page, "click", "[data-undo]", (link, event) => {
-      event.preventDefault();
-      return this.go((link as HTMLAnchorElement).href);
-    });
+    on(page, "click", "[data-undo]", (button) => this.undo(button.dataset.undo as string));
     on(page, "click", "[data-photo]", (link, event) => {
       const looking = toolbar.lookThroughPhoto(link.dataset.photo as string);
       if (looking) event.preventDefault();
@@ -111,6 +108,13 @@ class ResultPage {
     });
   }
 
+  private undo(parentPage: string): Promise<void> {
+    return this.whileBusy(async () => {
+      await call("POST", `/runs/${this.shown.run}/undo`);
+      await this.go(parentPage);
+    });
+  }
+
   private async refineMasks(): Promise<void> {
     const { capture, run: parent, settings } = this.shown;
     const start = { parent, settings: { ...settings, refine_masks: true } };
@@ -125,6 +129,7 @@ class ResultPage {
     return this.whileBusy(async (onStage) => {
       const run = await runJob(capture, "export", start, onStage);
       location.assign(`/api/runs/${run.id}/download/export`);
+      if (run.result.warnings.length) showFailure(run.result.warnings.join(" "));
     });
   }
 
@@ -132,6 +137,7 @@ class ResultPage {
     const verdict = button.ariaPressed === "true" ? null : (button.dataset.verdict as string);
     await judge(this.shown.run, verdict);
     press(this.page.querySelectorAll("[data-verdict]"), (b) => b.dataset.verdict === verdict);
+    if (verdict === "accepted") this.page.querySelector("[data-standing]")?.remove();
   }
 
   private async whileBusy(act: (onStage: (stage: string) => void) => Promise<void>): Promise<void> {

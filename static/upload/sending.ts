@@ -12,7 +12,7 @@ const MOST_HASHED_BYTES = 128 * 2 ** 20;
 const PARALLEL_FILES = 4;
 const CHECK_BATCH = 500;
 const RETRY_MILLISECONDS = 1000;
-const PASSING_STATUSES = [0, 409, 423, 429, 502, 503, 504];
+const PASSING_STATUSES = [0, 409, 429, 502, 503, 504];
 
 interface Answer {
   sha256: string | null;

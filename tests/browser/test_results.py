@@ -37,6 +37,7 @@ def test_a_click_mends_a_result_and_undo_takes_it_back(page, open_result, masked
     expect(page).to_have_url(first)
     assert np.array_equal(steps.warm(steps.seen(page)), steps.warm(unmended))
     page.go_back()
+    expect(page.get_by_text("This mend was undone.")).to_be_visible()
     expect(page.locator(".workbench")).to_have_attribute("data-run", mended.rpartition("/")[2])
 
     page.get_by_role("button", name="Export as").click()

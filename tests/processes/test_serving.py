@@ -1,9 +1,11 @@
 """The `facetry` commands against a real server, through kills and restarts."""
 
+import hashlib
 import json
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import httpx
 import numpy as np
@@ -51,7 +53,7 @@ def long_worker(server):
 
 
 def latest_task(api):
-    [project] = api.get("/projects").json()["items"]
+    [project] = api.get("/projects?name=Pushed").json()["items"]
     captures = api.get(f"/projects/{project['id']}/captures?state=running").json()["items"]
     return captures and api.get(f"/captures/{captures[0]['id']}/runs").json()["items"][0]
 
@@ -61,7 +63,7 @@ def stuck_push(server, token, *arguments):
     """A push whose run has been claimed by a worker that cannot get on with it."""
     long_worker(server).suspend()
     with subprocess.Popen(server.push_command(token, *arguments)) as push, server.api(token) as api:
-        wait_for(lambda: api.get("/projects").json()["items"])
+        wait_for(lambda: api.get("/projects?name=Pushed").json()["items"])
         wait_for(lambda: (run := latest_task(api)) and run["task"]["state"] == "running")
         yield push, f"/runs/{latest_task(api)['id']}"
 
@@ -129,6 +131,26 @@ def test_a_push_resumes_a_file_when_the_server_comes_back(server, token, tmp_pat
         assert "Sent 1 of 1 files" in push.stderr.read()
     assert push.returncode == 0
     assert not any((server.data / "uploads").iterdir())
+
+
+@pytest.mark.parametrize("ending", ["closes", "hangs"])
+def test_an_upload_goes_on_from_the_middle_of_a_broken_chunk(server, token, ending):
+    content, tus = np.random.default_rng(0).bytes(2**21), {"Tus-Resumable": "1.0.0"}
+    with server.api(token) as api, closing(HTTPConnection("127.0.0.1", server.port)) as broken:
+        project = api.post("/projects", json={"name": ending}).json()["id"]
+        length = {"Upload-Length": str(len(content))}
+        path = api.post(f"/projects/{project}/uploads", headers=tus | length).headers["Location"]
+        chunk = tus | {"Content-Type": "application/offset+octet-stream", "Upload-Offset": "0"}
+        promise = {"Content-Length": len(content), "Authorization": f"Bearer {token}"}
+        broken.request("PATCH", path, content[: 2**20], chunk | promise)
+        url = server.url + path
+        wait_for(lambda: api.head(url, headers=tus).headers["Upload-Offset"] == str(2**20))
+        if ending == "closes":
+            broken.close()
+        rest = api.patch(
+            url, content=content[2**20 :], headers=chunk | {"Upload-Offset": "1048576"}
+        )
+    assert rest.headers["Upload-Sha256"] == hashlib.sha256(content).hexdigest()
 
 
 def test_mistakes_are_named(server, token, masked_vase, tmp_path):

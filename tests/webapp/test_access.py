@@ -48,6 +48,7 @@ IN_PROJECT = {
     "api/runs/<run_id>": ("GET", ""),
     "api/runs/<run_id>/cancel": ("", "POST"),
     "api/runs/<run_id>/repeat": ("", "POST"),
+    "api/runs/<run_id>/undo": ("", "POST"),
     "api/runs/<run_id>/verdict": ("", "PUT"),
     "api/runs/<run_id>/files": ("GET", ""),
     "api/runs/<run_id>/files/<path>": ("GET", ""),

@@ -44,6 +44,34 @@ def test_a_zip_made_on_a_mac_keeps_its_chinese_names(owner, project):
     assert paths_of(capture) == {"照片.txt"}
 
 
+def test_a_zip_made_on_windows_keeps_its_files(owner, project):
+    # Backslashes, an entry for a folder, and a name in DOS's code page.
+    archive = zipped(
+        {"KrXger\\images\\": b"", "KrXger\\images\\1.jpg": b"x", "KrXger\\a.ply": b"y"}
+    )
+    [capture] = owner.deliver(project, {"Krüger.zip": archive.replace(b"KrXger", b"Kr\x81ger")})
+    assert (capture.name, paths_of(capture)) == ("Krüger", {"images/1.jpg", "a.ply"})
+
+
+def test_zips_beside_a_capture_are_unpacked_and_one_inside_it_is_not(owner, project):
+    files = photo_set("all/bowl") | {"all/bowl/backup.zip": zipped({"old.ply": b"x"})}
+    bowl, jar = owner.deliver(project, files | {"all/jar.zip": zipped(photo_set("jar"))})
+    assert ("backup.zip" in paths_of(bowl), "mesh.ply" in paths_of(jar)) == (True, True)
+
+
+def test_a_folder_that_lost_most_of_its_files_takes_none_from_its_capture(owner, project):
+    [bowl] = owner.deliver(project, files := photo_set("bowl"))
+    owner.deliver(project, {"bowl/mesh.ply": files["bowl/mesh.ply"]})
+    assert len(paths_of(bowl)) == 4
+
+
+def test_a_fresh_export_under_another_name_replaces_the_files(owner, project):
+    [bowl] = owner.deliver(project, photo_set("bowl"))
+    before = paths_of(bowl)
+    owner.deliver(project, photo_set("bowl-new"), bowl)
+    assert (paths_of(bowl), bowl.version.number) == (before, 2)
+
+
 def test_a_parent_folder_becomes_captures_named_after_their_folders(owner, project):
     files = photo_set("store/bowl") | photo_set("store/铜鼎") | {"store/README.txt": b"hello"}
     delivery = owner.delivery(project, files)

@@ -101,6 +101,30 @@ def test_a_capture_has_one_accepted_result(owner, run):
     assert (told["state"], told["result_id"]) == ("accepted", run.pk)
 
 
+def test_an_accepted_result_stands_until_its_changed_capture_is_run_again(owner, project, run):
+    def downloaded():
+        return list(unzipped(owner.api("get", f"/projects/{project.pk}/accepted")))
+
+    judge(owner, run, "accepted")
+    [capture] = owner.deliver(project, {"notes.txt": b"x"}, run.dataset)
+    assert (names(owner, project, "state=outdated"), downloaded()[0]) == (["vase"], "vase.ply")
+    owner.isolate(capture)
+    assert (names(owner, project, "state=outdated"), downloaded()) == ([], ["SHA256SUMS"])
+
+
+def test_an_undone_mend_no_longer_stands_for_its_capture(owner, run):
+    mend = owner.finish(owner.start(run.dataset, parent=run, base="with"))
+    assert owner.api("post", f"/runs/{mend.pk}/undo").json()["undone"]
+    assert owner.api("get", f"/captures/{run.dataset_id}").json()["result_id"] == run.pk
+    assert owner.api("post", f"/runs/{run.pk}/undo").status_code == 422
+
+
+def test_a_mistyped_field_or_an_absurd_number_is_refused(owner, capture):
+    assert owner.api("patch", f"/captures/{capture.pk}", {"nmae": "x"}).status_code == 422
+    assert owner.api("get", f"/projects/{10**25}").status_code == 404
+    assert owner.api("get", f"/projects?offset={10**25}").status_code == 422
+
+
 def test_an_unfinished_run_cannot_be_accepted(owner, capture):
     run = Run.objects.get(pk=owner.start(capture).json()["id"])
     assert judge(owner, run, "accepted").status_code == 422

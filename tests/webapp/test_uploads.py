@@ -64,10 +64,16 @@ def test_a_stored_size_asks_for_the_hash_which_then_settles_it(owner, project):
     assert (unsure["worth_hashing"], unsure["sha256"], sure["sha256"]) == (True, None, sha256)
 
 
-def test_only_one_request_writes_at_a_time(owner, project):
+def test_a_request_that_wakes_after_it_was_overtaken_writes_nothing(owner, project):
     location = owner.begin_upload(project, 6)["Location"]
-    with uploads.holding(Upload.objects.get()):
-        assert owner.append(location, "0", b"abc").status_code == 423
+
+    def hang_and_wake(_):
+        owner.append(location, "0", b"abcd")
+        return b"abc"
+
+    with pytest.raises(uploads.OffsetError):
+        uploads.append(Upload.objects.get(), 0, hang_and_wake)
+    assert stored(project, owner.append(location, "4", b"ef")["Upload-Sha256"]) == b"abcdef"
 
 
 def test_a_chunk_may_not_pass_the_stated_length(owner, project):

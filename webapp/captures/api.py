@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
@@ -14,8 +14,9 @@ from webapp.datasets import editing, versions
 from webapp.datasets.api import DeliveryOut
 from webapp.datasets.models import Dataset
 from webapp.projects.access import get_project, get_record, signed_in
-from webapp.projects.api import Name
+from webapp.projects.api import Body, Name
 from webapp.projects.models import Right
+from webapp.runs import outputs
 from webapp.tasks.schemas import TaskOut
 
 router = Router(tags=["Captures"])
@@ -52,7 +53,7 @@ class CaptureDetail(CaptureOut):
     )
 
 
-class CaptureChange(Schema):
+class CaptureChange(Body):
     name: Name | None = None
     tags: list[str] | None = None
     in_bin: bool | None = None
@@ -69,6 +70,13 @@ def list_captures(
     tag: str = "",
 ) -> QuerySet[Dataset]:
     return states.search(get_project(request, project_id), search, state or "", tag)
+
+
+@router.get("/projects/{int:project_id}/accepted")
+def download_accepted(request: HttpRequest, project_id: int) -> HttpResponseBase:
+    """A ZIP of every accepted object, named after its capture, with a SHA256SUMS list."""
+    project = get_project(request, project_id)
+    return outputs.download_objects(states.accepted_results(project), f"{project.name}-accepted")
 
 
 @router.get("/captures/{int:capture_id}", response=CaptureDetail)

@@ -30,6 +30,8 @@ def capture_page(request: HttpRequest, capture_id: int) -> HttpResponse:
     if "HX-Request" in request.headers and not version.task.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
     choice_form = ChoiceForm(version, request.POST or None)
+    if choice_form.is_bound and not choice_form.has_changed():
+        return redirect(capture)
     if choice_form.is_valid():
         return redirect(versions.choose(capture.pk, CaptureChoice(**choice_form.cleaned_data)))
     photos = Paginator(version.findings.get("photos", []), PHOTOS_A_PAGE)

@@ -52,13 +52,14 @@ class ChoiceForm(forms.Form):
 
     def __init__(self, version: DatasetVersion, data: Any = None) -> None:
         numbers = [repr(number) for number in version.choice.get("transform", [])]
-        rows = "\n".join(" ".join(numbers[row : row + 4]) for row in range(0, len(numbers), 4))
+        rows = "\r\n".join(" ".join(numbers[row : row + 4]) for row in range(0, len(numbers), 4))
         super().__init__(data, initial=version.choice | {"transform": rows})
         for name, found in (("cameras", "camera_files"), ("geometry", "geometry_files")):
             if len(files := version.findings.get(found, [])) > 1:
                 self.fields[name] = forms.ChoiceField(
                     label=CaptureChoice.model_fields[name].title, choices=[(f, f) for f in files]
                 )
+                self.initial[name] = files[0]
         self.order_fields(["cameras", "geometry"])
 
     def clean_transform(self) -> list[float] | None:

@@ -20,7 +20,6 @@ from webapp.datasets.models import Dataset, DatasetVersion, Delivery
 from webapp.projects.access import get_project, get_record, my_projects, signed_in
 from webapp.projects.models import Right
 from webapp.runs import running
-from webapp.runs.models import Verdict
 from webapp.tasks.models import ACTIVE
 
 PAGE_LENGTH = 48
@@ -100,7 +99,7 @@ def review_page(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "project": project,
         "page": Paginator(results, PAGE_LENGTH).get_page(request.GET.get("page")),
-        "has_accepted": project.runs.filter(verdict=Verdict.ACCEPTED).exists(),
+        "has_accepted": states.accepted_results(project).exists(),
     }
     return render(request, "captures/review.html", context)
 

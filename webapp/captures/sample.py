@@ -27,6 +27,6 @@ def make_sample(attempt: Attempt) -> None:
         write_demo(scratch, attempt.progress)
         files = blobs.store_folder(delivery.project_id, scratch / "capture")
     with attempt.publishing():
-        dataset = versions.receive_folder(delivery.project_id, "Amphora", files)
+        dataset = versions.receive_folder(delivery.project_id, "Amphora", files, attempt.progress)
         delivery.datasets.add(dataset)
         running.start(dataset, delivery.author, ISOLATE, {})

@@ -19,22 +19,29 @@ class CaptureState(models.TextChoices):
     NEEDS_LOOK = "needs_look", "Needs a look"
     TO_REVIEW = "to_review", "To review"
     ACCEPTED = "accepted"
+    OUTDATED = "outdated", "Changed since accepted"
     REJECTED = "rejected"
     IN_BIN = "in_bin", "In the bin"
 
 
 def captures() -> QuerySet[Dataset]:
-    """Captures with their `state`, and as `result_id` the accepted or else the latest result."""
-    runs = Run.objects.filter(version=OuterRef("current"), job=ISOLATE.name)
-    results = runs.filter(task__state=State.SUCCEEDED).annotate(
-        is_accepted=Q(verdict=Verdict.ACCEPTED),
+    """Captures with their `state`, and as `result_id` the accepted or else the latest result.
+
+    When a capture's files change, its accepted result stands until it has been run again.
+    """
+    is_current, is_accepted = Q(version=F("dataset__current")), Q(verdict=Verdict.ACCEPTED)
+    isolations = Run.objects.filter(dataset=OuterRef("pk"), job=ISOLATE.name, undone=False)
+    runs = isolations.filter(is_current)
+    results = isolations.filter(is_current | is_accepted, task__state=State.SUCCEEDED).annotate(
+        is_accepted=is_accepted,
         standing=Case(
+            When(~is_current, then=Value(CaptureState.OUTDATED)),
             When(verdict="", needs_look=True, then=Value(CaptureState.NEEDS_LOOK)),
             When(verdict="", then=Value(CaptureState.TO_REVIEW)),
             default=F("verdict"),
         ),
     )
-    result = results.order_by("-is_accepted", "-pk")[:1]
+    result = results.order_by("-version", "-is_accepted", "-pk")[:1]
     is_unusable = Q(current__task__state=State.FAILED) | ~Q(current__problem="")
     state = Case(
         When(in_bin=True, then=Value(CaptureState.IN_BIN)),
@@ -66,3 +73,7 @@ def results_to_review(project: Project) -> QuerySet[Run]:
     shown = captures().filter(project=project, in_bin=False).values("result_id")  # type: ignore[misc]
     results = Run.objects.filter(pk__in=shown).select_related("dataset")
     return results.order_by("confidence", "pk")
+
+
+def accepted_results(project: Project) -> QuerySet[Run]:
+    return results_to_review(project).filter(verdict=Verdict.ACCEPTED).order_by("dataset__name")

@@ -14,8 +14,8 @@ T = TypeVar("T")
 # How long a server that has answered before may stay away.
 PATIENCE_SECONDS = 900
 PAUSE_SECONDS = 0.5
-# Locked by a request that has not noticed its dropped connection, or a proxy without its server.
-PASSING_STATUSES = (423, 429, 502, 503, 504)
+# What a proxy answers while it is busy, or has lost its server.
+PASSING_STATUSES = (429, 502, 503, 504)
 
 
 class RefusalError(InputError):

@@ -33,16 +33,22 @@ def push(arguments: argparse.Namespace) -> None:
         sent = Sender(server, project, progress).send(list(files.values()))
         megabytes = sum(file.size for file in sent) / 1e6
         progress.log(f"Sent {len(sent)} of {len(files)} files ({megabytes:,.1f} MB).")
-        hashes = {path: file.sha256 for path, file in files.items()}
+        hashes = {os.fsencode(path).decode(errors="replace"): f.sha256 for path, f in files.items()}
         delivery = server.call("POST", f"/projects/{project}/deliveries", json={"files": hashes})
         delivery = _wait(server, f"/deliveries/{delivery['id']}", progress)
         for note in delivery["notes"]:
             progress.warn(note)
         captures = [server.call("GET", f"/captures/{pk}") for pk in delivery["captures"]]
+        for capture in captures:
+            print(f"{capture['name']}: {server.url}/captures/{capture['id']}", flush=True)
         if arguments.run:
             _run_all(server, captures, arguments, settings, progress)
-    for capture in captures:
-        print(f"{capture['name']}: {server.url}/captures/{capture['id']}")
+            return
+        for capture in captures:
+            if problem := _wait(server, f"/captures/{capture['id']}", progress, "version")[
+                "problem"
+            ]:
+                progress.warn(f"{capture['name']} cannot be run yet. {problem}")
 
 
 def _check_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -52,7 +58,7 @@ def _check_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
             raise InputError("--out and --settings need --run.")
         return {}
     if arguments.out:
-        check_out_folder(arguments.out, arguments.overwrite)
+        check_out_folder(arguments.out, arguments.run, arguments.overwrite)
     settings = JOBS[arguments.run].parse_settings(read_settings_file(arguments.settings))
     return settings.model_dump(mode="json", exclude_unset=True)
 
@@ -105,6 +111,7 @@ def _run_all(
             _wait(server, f"/runs/{run}", progress)
             if arguments.out:
                 out = arguments.out / safe_name(name) if len(captures) > 1 else arguments.out
+                check_out_folder(out, arguments.run, arguments.overwrite)
                 _download(server, run, out, progress)
         except InputError as error:
             failures.append(f"{name}: {error}")
@@ -118,10 +125,11 @@ def _start(server: Connection, capture: int, job: str, settings: dict[str, Any])
     return server.call("POST", f"/captures/{capture}/runs/{job}", json={"settings": settings})["id"]
 
 
-def _wait(server: Connection, path: str, progress: Progress) -> dict:
-    """The record at `path`, once its task has succeeded."""
+def _wait(server: Connection, path: str, progress: Progress, part: str = "") -> dict:
+    """The record at `path`, or that `part` of it, once its task has succeeded."""
     while True:
         record = server.call("GET", path)
+        record = record[part] if part else record
         task = record["task"]
         if task["state"] == "succeeded":
             return record

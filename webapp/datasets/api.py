@@ -10,13 +10,14 @@ from webapp.datasets import deliveries, downloads, pictures
 from webapp.datasets.models import Blob, DatasetVersion, Delivery, Preview
 from webapp.datasets.tus import Sha256
 from webapp.projects.access import get_project, get_record, signed_in
+from webapp.projects.api import Body
 from webapp.projects.models import Right
 from webapp.tasks.schemas import TaskOut
 
 router = Router()
 
 
-class DeliveryIn(Schema):
+class DeliveryIn(Body):
     files: dict[str, Sha256] = Field(
         description="Path -> SHA-256 of an uploaded file. Start each path with its folder's name, "
         "which names the capture. ZIP archives are unpacked."

@@ -3,6 +3,7 @@
 import lzma
 import shutil
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -23,7 +24,7 @@ def unpack(name: str, archive: Blob, scratch: Path, progress: Progress) -> blobs
     """Store the archive's files. One that cannot be read becomes a warning; the rest are kept."""
     try:
         with blobs.read(archive) as stream, ZipFile(stream) as opened:
-            members = [m for m in opened.infolist() if not m.is_dir()]
+            members = [m for m in opened.infolist() if not m.filename.endswith(("/", "\\"))]
             _check(name, members)
             unpacked = {}
             for index, member in enumerate(progress.each(members)):
@@ -54,13 +55,10 @@ def _check(name: str, members: list[ZipInfo]) -> None:
 
 def _name(member: ZipInfo) -> str:
     """macOS and Linux write UTF-8 names without saying so, and zipfile then assumes DOS's code."""
-    if member.flag_bits & _HAS_UTF8_NAME:
-        return member.filename
-    try:
-        return member.orig_filename.encode("cp437").decode()
-    except UnicodeDecodeError as error:
-        cause = "This name is not stored as Unicode, so the file was left out."
-        raise InputError(cause, file=member.filename, mend=_DROP_THE_FOLDER) from error
+    if not member.flag_bits & _HAS_UTF8_NAME:
+        with suppress(UnicodeDecodeError):
+            return member.orig_filename.encode("cp437").decode()
+    return member.filename
 
 
 def _extract(archive: ZipFile, member: ZipInfo, target: Path) -> Path:

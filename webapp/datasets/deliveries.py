@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 
 from django.db import transaction
 
-from pipelines.capture.layout import is_litter, split_captures
+from pipelines.capture.layout import FEWEST_PHOTOS, is_litter, split_captures
+from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.files.kinds import PHOTO_SUFFIXES
 from webapp.datasets import archives, blobs, versions
@@ -19,6 +20,7 @@ from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
 
 UNNAMED = "Capture"
+MOST_NOTES = 20
 
 
 def deliver(
@@ -43,7 +45,7 @@ def sort(attempt: Attempt) -> None:
     files = {path: stored[sha256] for path, sha256 in delivery.files.items()}
     files = _unpack_archives(files, attempt, in_own_folder=delivery.target_id is None)
     if not files:
-        raise InputError(" ".join(attempt.progress.warnings) or "The archive is empty.")
+        raise InputError(" ".join(_notes(attempt)) or "The archive is empty.")
     with attempt.progress.stage("Sorting the files into captures"):
         if delivery.target_id:
             with attempt.publishing():
@@ -53,7 +55,10 @@ def sort(attempt: Attempt) -> None:
         # One transaction each, so that hundreds do not hold the database. Repeating is harmless.
         for name, inside in attempt.progress.each(list(_folders(files, attempt))):
             try:
-                delivery.datasets.add(versions.receive_folder(delivery.project_id, name, inside))
+                capture = versions.receive_folder(
+                    delivery.project_id, name, inside, attempt.progress
+                )
+                delivery.datasets.add(capture)
             except InputError as error:
                 attempt.progress.warn(f"{name} was left out. {error}")
     with attempt.publishing():
@@ -61,16 +66,26 @@ def sort(attempt: Attempt) -> None:
 
 
 def _keep_notes(delivery: Delivery, attempt: Attempt) -> None:
-    delivery.notes = attempt.progress.warnings
+    delivery.notes = _notes(attempt)
     delivery.save(update_fields=["notes"])
 
 
+def _notes(attempt: Attempt) -> list[str]:
+    shown, rest = attempt.progress.warnings[:MOST_NOTES], attempt.progress.warnings[MOST_NOTES:]
+    return shown + [f"There were {len(rest)} more notes like these."] * bool(rest)
+
+
 def _unpack_archives(files: Files, attempt: Attempt, *, in_own_folder: bool) -> Files:
-    """A ZIP inside a folder of photos is one of that capture's own files, and stays packed."""
-    has_photos = any(path.lower().endswith(PHOTO_SUFFIXES) for path in files)
+    """A ZIP inside a capture that has photos is one of its own files, and stays packed."""
+    groups = split_captures(path for path in files if not _is_zip(path))
+    with_photos = tuple(
+        f"{folder or _common_folder(paths)}/"
+        for folder, paths in groups.items()
+        if sum(path.lower().endswith(PHOTO_SUFFIXES) for path in paths) >= FEWEST_PHOTOS
+    )
     unpacked: Files = {}
     for path, blob in files.items():
-        if not path.lower().endswith(".zip") or (has_photos and "/" in path):
+        if not _is_zip(path) or path.startswith(with_photos):
             unpacked[path] = blob
             continue
         with attempt.progress.stage(f"Unpacking {path}"), attempt.scratch() as scratch:
@@ -87,13 +102,22 @@ def _unpack_archives(files: Files, attempt: Attempt, *, in_own_folder: bool) -> 
     return unpacked
 
 
+def _common_folder(paths: list[str]) -> str:
+    return commonpath([PurePosixPath(path).parent for path in paths])
+
+
+def _is_zip(path: str) -> bool:
+    return path.lower().endswith(".zip")
+
+
 def _folders(files: Files, attempt: Attempt) -> Iterator[tuple[str, Files]]:
     """Each capture's name, and its files by their paths inside it."""
     groups = split_captures(files)
     if loose := sorted(files.keys() - {path for paths in groups.values() for path in paths}):
-        listed = ", ".join(loose[:5]) + (f" and {len(loose) - 5} more" if loose[5:] else "")
-        attempt.progress.warn(f"These files belong to no capture, and were left out: {listed}.")
+        attempt.progress.warn(
+            f"These files belong to no capture, and were left out: {some(loose)}."
+        )
     for folder, paths in groups.items():
-        folder = folder or commonpath([PurePosixPath(p).parent for p in paths]).partition("/")[0]
+        folder = folder or _common_folder(paths).partition("/")[0]
         inside = {path.removeprefix(f"{folder}/"): files[path] for path in paths}
         yield PurePosixPath(folder).name or UNNAMED, inside

@@ -3,6 +3,7 @@
 import base64
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any
 
@@ -108,19 +109,16 @@ def create_upload(
         raise HttpError(507, "The server's disk has no room for this file.")
     key = uploads.key_digest(_metadata_value(metadata, "key") or uuid.uuid4().hex)
     upload, _ = project.uploads.get_or_create(author=signed_in(request), key=key, size=size)
-    with uploads.holding(upload):
-        if request.content_type == CHUNK_TYPE and uploads.offset(upload) == 0:
-            _receive(request, upload)
+    if request.content_type == CHUNK_TYPE:
+        with suppress(uploads.OffsetError):  # It was begun before; the answer says how far it got.
+            _receive(request, upload, 0)
     return _position(upload, 201, Location=upload.get_absolute_url())
 
 
 @router.api_operation(["HEAD"], "/uploads/{uuid:upload_id}", url_name="upload")
 @decorate_view(speaks_tus)
 def read_offset(request: HttpRequest, upload_id: uuid.UUID) -> HttpResponse:
-    upload = _my_upload(request, upload_id)
-    with uploads.holding(upload):
-        pass  # Stores a file whose last chunk arrived just before a crash.
-    return _position(upload, 200)
+    return _position(_my_upload(request, upload_id), 200)
 
 
 @router.patch("/uploads/{uuid:upload_id}", response={204: None}, url_name="upload")
@@ -134,10 +132,10 @@ def append_chunk(
     upload = _my_upload(request, upload_id)
     if request.content_type != CHUNK_TYPE:
         raise HttpError(415, f"A chunk's Content-Type is {CHUNK_TYPE}.")
-    with uploads.holding(upload):
-        if offset != uploads.offset(upload):
-            raise HttpError(409, "The upload is at another offset. Ask for it with HEAD.")
-        _receive(request, upload)
+    try:
+        _receive(request, upload, offset)
+    except uploads.OffsetError as error:
+        raise HttpError(409, "The upload is at another offset. Ask for it with HEAD.") from error
     return _position(upload, 204)
 
 
@@ -146,19 +144,19 @@ def _my_upload(request: HttpRequest, upload_id: uuid.UUID) -> Upload:
     return get_record(request, mine, upload_id, Right.UPLOAD)
 
 
-def _receive(request: HttpRequest, upload: Upload) -> None:
-    if uploads.offset(upload) + int(request.headers.get("Content-Length") or 0) > upload.size:
+def _receive(request: HttpRequest, upload: Upload, offset: int) -> None:
+    if offset + int(request.headers.get("Content-Length") or 0) > upload.size:
         raise HttpError(400, "The chunk reaches past the upload's length.")
     try:
         # Django's own reader takes a body of unstated length for an empty one.
         is_chunked = "chunked" in request.headers.get("Transfer-Encoding", "")
-        uploads.append(upload, (request.META["wsgi.input"] if is_chunked else request).read)
+        uploads.append(upload, offset, (request.META["wsgi.input"] if is_chunked else request).read)
     except UnreadablePostError as error:
         raise HttpError(400, "The connection dropped.") from error
 
 
 def _position(upload: Upload, status: int, **headers: str) -> HttpResponse:
-    headers |= {"Upload-Offset": str(uploads.offset(upload)), "Upload-Length": str(upload.size)}
+    headers |= {"Upload-Offset": str(uploads.settle(upload)), "Upload-Length": str(upload.size)}
     if upload.blob:
         headers["Upload-Sha256"] = upload.blob.sha256
     return HttpResponse(status=status, headers=headers)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import IO
 
 from django.conf import settings
 from django.utils import timezone
@@ -16,14 +17,14 @@ from django.utils import timezone
 from webapp.datasets import blobs
 from webapp.datasets.models import Upload
 
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**18
 # Left free so that the database can still be written when uploads fill the disk.
 DISK_RESERVE_BYTES = 2**29
 ABANDONED_AFTER = timedelta(days=14)
 
 
-class BusyError(Exception):
-    """Another request is writing to this upload."""
+class OffsetError(Exception):
+    """The upload is not where this request takes it to be."""
 
 
 def key_digest(key: str) -> str:
@@ -34,39 +35,40 @@ def has_room(size: int) -> bool:
     return shutil.disk_usage(settings.DATA).free - size > DISK_RESERVE_BYTES
 
 
-@contextmanager
-def holding(upload: Upload) -> Iterator[None]:
-    """Keep other requests off the upload, and store it as a blob once it is whole."""
+def settle(upload: Upload) -> int:
+    """How many bytes have arrived. Once that is all of them, the file is stored as a blob."""
+    if upload.blob_id:
+        return upload.size
     settings.UPLOADS_FOLDER.mkdir(exist_ok=True)
-    descriptor = os.open(upload.part, os.O_RDONLY | os.O_CREAT, 0o600)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BusyError from None
+    # Read-only, because storing makes the file so.
+    with os.fdopen(os.open(upload.part, os.O_RDONLY | os.O_CREAT, 0o600)) as part, _locked(part):
         upload.refresh_from_db(fields=["blob"])
-        yield
-        if upload.blob_id is None and offset(upload) == upload.size:
+        if not upload.blob_id:
+            if (arrived := os.fstat(part.fileno()).st_size) < upload.size:
+                return arrived
             upload.blob = blobs.store(upload.project_id, upload.part)
             upload.save(update_fields=["blob"])
-    finally:
-        if upload.blob_id is not None:
-            upload.part.unlink(missing_ok=True)
-        os.close(descriptor)
+        upload.part.unlink(missing_ok=True)
+        return upload.size
 
 
-def offset(upload: Upload) -> int:
-    """How many bytes have arrived. Call this while `holding` the upload, or once it is stored."""
-    return upload.size if upload.blob_id else upload.part.stat().st_size
+def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
+    """Add what `read` gives at `offset`. Where the connection drops, what came before is kept.
 
-
-def append(upload: Upload, read: Callable[[int], bytes]) -> None:
-    """Add what `read` gives. Where the connection drops, what came before it is kept."""
-    if not (missing := upload.size - offset(upload)):
+    The lock is never held while reading: a connection can hang for hours without closing, and its
+    sender has to be able to go on over a new one.
+    """
+    if offset != settle(upload):
+        raise OffsetError
+    if offset == upload.size:
         return
     with upload.part.open("ab") as part:
-        while missing and (block := read(min(BLOCK_BYTES, missing))):
-            missing -= part.write(block)
+        while offset < upload.size and (block := read(min(BLOCK_BYTES, upload.size - offset))):
+            with _locked(part):
+                if os.fstat(part.fileno()).st_size != offset:
+                    raise OffsetError
+                offset += part.write(block)
+                part.flush()
 
 
 def remove_abandoned() -> None:
@@ -75,3 +77,12 @@ def remove_abandoned() -> None:
         if idle > ABANDONED_AFTER.total_seconds():
             upload.part.unlink(missing_ok=True)
             upload.delete()
+
+
+@contextmanager
+def _locked(file: IO) -> Iterator[None]:
+    fcntl.flock(file, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        fcntl.flock(file, fcntl.LOCK_UN)

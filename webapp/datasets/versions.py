@@ -9,6 +9,8 @@ from typing import Any
 from django.db import transaction
 
 from pipelines.capture.choice import CaptureChoice
+from pipelines.capture.wording import some
+from pipelines.core.progress import Progress
 from pipelines.files.limits import MAX_CAPTURE_BYTES, MAX_FILES, check_limit
 from webapp.datasets.blobs import Files, by_path
 from webapp.datasets.models import Dataset, DatasetVersion, VersionFile
@@ -21,13 +23,18 @@ LONGEST_NAME = 200
 
 
 @transaction.atomic
-def receive_folder(project_id: int, name: str, files: Files) -> Dataset:
+def receive_folder(project_id: int, name: str, files: Files, progress: Progress) -> Dataset:
     """Update the capture that this folder became before, or make a new one."""
     project, name = Project.objects.select_for_update().get(pk=project_id), name[:LONGEST_NAME]
     for dataset in project.datasets.filter(source=name, in_bin=False).order_by("-pk"):
-        if _are_one_capture(files, by_path(dataset.version.files.all())):
+        present = by_path(dataset.version.files.all())
+        if _are_one_capture(files, present):
             later = by_path(dataset.version.files.filter(added_later=True))
-            _add_version(dataset, later | files, later.keys() - files.keys())
+            # A folder with most of its files gone was archived or half copied, not edited.
+            kept = (present if 2 * len(files) < len(present) else later) | files
+            if gone := sorted(present.keys() - kept.keys()):
+                progress.warn(f"These have left the folder, and so {dataset}: {some(gone)}.")
+            _add_version(dataset, kept, later.keys() - files.keys())
             return dataset
     dataset = project.datasets.create(name=_free_name(project, name), source=name)
     _add_version(dataset, files, ())
@@ -39,7 +46,7 @@ def add_files(dataset_id: int, files: Files) -> Dataset:
     """Add files to a capture, replacing those at the same paths."""
     dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
     present = by_path(dataset.version.files.all())
-    placed = _place(files, present, dataset.source)
+    placed = _place(_unwrapped(files, present, dataset.source), present)
     later = by_path(dataset.version.files.filter(added_later=True))
     _add_version(dataset, present | placed, later.keys() | (placed.keys() - present.keys()))
     return dataset
@@ -105,14 +112,21 @@ def _still_possible(choice: dict[str, Any], files: Files) -> dict[str, Any]:
     }
 
 
-def _place(files: Files, present: Files, source: str) -> Files:
+def _place(files: Files, present: Files) -> Files:
     """A dropped file knows only the end of its path. It replaces the one file that ends alike."""
     by_name = defaultdict(list)
     for path in present:
         by_name[PurePosixPath(path).name].append(path)
     placed = {}
-    for path, blob in files.items():
-        inside = path if path in present else path.removeprefix(f"{source}/")
-        alike = [p for p in by_name[PurePosixPath(path).name] if f"/{p}".endswith(f"/{inside}")]
+    for inside, blob in files.items():
+        alike = [p for p in by_name[PurePosixPath(inside).name] if f"/{p}".endswith(f"/{inside}")]
         placed[alike[0] if len(alike) == 1 else inside] = blob
     return placed
+
+
+def _unwrapped(files: Files, present: Files, source: str) -> Files:
+    """Without their common folder, where that is the capture's own under any name."""
+    folder, *others = {path.partition("/")[0] for path in files}
+    inside = {path.partition("/")[2] or path: blob for path, blob in files.items()}
+    is_own = folder == source or 2 * len(inside.keys() & present.keys()) > len(inside)
+    return inside if is_own and not others else files

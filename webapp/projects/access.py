@@ -25,7 +25,9 @@ def my_projects(request: HttpRequest) -> QuerySet[Project]:
 
 def get_project(request: HttpRequest, project_id: int, right: Right = Right.VIEW) -> Project:
     memberships = Membership.objects.select_related("project")
-    membership = memberships.filter(project_id=project_id, user=signed_in(request)).first()
+    membership = memberships.filter(
+        project__in=Project.objects.filter(pk=project_id), user=signed_in(request)
+    ).first()
     if membership is None:
         raise Http404
     project = membership.project

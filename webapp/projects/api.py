@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from ninja import Router, Schema, Status
 from ninja.pagination import paginate
 from ninja.security import HttpBearer
-from pydantic import StringConstraints
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from webapp.projects import people
 from webapp.projects.access import get_project, my_projects, signed_in
@@ -30,7 +30,13 @@ class TokenAuth(HttpBearer):
         return user
 
 
-class ProjectIn(Schema):
+class Body(BaseModel):
+    """A request's body, where a mistyped field is refused rather than passed over."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class ProjectIn(Body):
     name: Name
 
 
@@ -40,7 +46,7 @@ class ProjectOut(Schema):
     created: datetime
 
 
-class MemberIn(Schema):
+class MemberIn(Body):
     username: Name
     role: Role | None
 

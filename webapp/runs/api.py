@@ -13,7 +13,8 @@ from pipelines.registry import JOBS
 from webapp.datasets import downloads, pictures
 from webapp.datasets.api import FileOut, file_at
 from webapp.datasets.models import Dataset
-from webapp.projects.access import get_project, get_record, signed_in
+from webapp.projects.access import get_record, signed_in
+from webapp.projects.api import Body
 from webapp.projects.models import Right
 from webapp.runs import outputs, review, running, viewing
 from webapp.runs.models import Run, Verdict
@@ -32,6 +33,7 @@ class RunOut(Schema):
     settings: dict[str, Any]
     task: TaskOut
     result: dict[str, Any] = Field(description="result.json, less its inputs and outputs.")
+    undone: bool
     verdict: Verdict | None
     reviewed: datetime | None
     page: str = Field(alias="get_absolute_url")
@@ -41,14 +43,14 @@ class RunOut(Schema):
         return run.verdict or None
 
 
-class VerdictIn(Schema):
+class VerdictIn(Body):
     verdict: Verdict | None
 
 
 def _add_start_route(job: Job) -> None:
     request_model: Any = create_model(
         f"Start{job.name.capitalize()}",
-        __config__={"extra": "forbid"},
+        __base__=Body,
         settings=(job.settings, Field(default_factory=job.settings)),
         parent=(int | None, Field(None, description=f"The {job.parent} run to start from.")),
     )
@@ -99,6 +101,14 @@ def repeat_run(request: HttpRequest, run_id: int) -> Status:
     return Status(202, running.repeat(run, signed_in(request)))
 
 
+@router.post("/runs/{int:run_id}/undo", response=RunOut)
+def undo_run(request: HttpRequest, run_id: int) -> Run:
+    """Take a mend back. Its files stay, but it no longer stands for its capture."""
+    run = get_record(request, Run, run_id, Right.RUN)
+    review.undo(run)
+    return run
+
+
 @router.put("/runs/{int:run_id}/verdict", response=RunOut)
 def judge_run(request: HttpRequest, run_id: int, judgement: VerdictIn) -> Run:
     """Accept or reject a result, or with null do neither. A capture has one accepted result."""
@@ -123,12 +133,6 @@ def download_run_file(request: HttpRequest, run_id: int, path: str) -> HttpRespo
 def download_bundle(request: HttpRequest, run_id: int, bundle: outputs.Bundle) -> HttpResponseBase:
     """One file as it is, or several as a ZIP."""
     return outputs.download_bundle(get_record(request, Run, run_id), bundle)
-
-
-@router.get("/projects/{int:project_id}/accepted")
-def download_accepted(request: HttpRequest, project_id: int) -> HttpResponseBase:
-    """A ZIP of every accepted object, named after its capture, with a SHA256SUMS list."""
-    return outputs.download_accepted(get_project(request, project_id))
 
 
 @router.get("/runs/{int:run_id}/pictures/{size}/{path:path}")

@@ -32,6 +32,8 @@ class Run(models.Model):
     # Set where the run made its own geometry, from photos alone.
     own_preview = models.ForeignKey(Preview, models.PROTECT, null=True, related_name="+")
 
+    # A mend that its maker took back. It stays, but no longer stands for its capture.
+    undone = models.BooleanField(default=False)
     verdict = models.CharField(max_length=20, choices=Verdict, blank=True)
     reviewer = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     reviewed = models.DateTimeField(null=True)

@@ -1,5 +1,6 @@
 """A run's files, as people download them."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import PurePosixPath
 
@@ -10,8 +11,7 @@ from webapp.datasets import downloads
 from webapp.datasets.blobs import Files, by_path
 from webapp.datasets.models import Blob
 from webapp.names import safe_name
-from webapp.projects.models import Project
-from webapp.runs.models import Run, Verdict
+from webapp.runs.models import Run
 
 
 class Bundle(StrEnum):
@@ -43,12 +43,11 @@ def download_bundle(run: Run, bundle: Bundle) -> HttpResponseBase:
     return downloads.download(blob, f"{capture}-{PurePosixPath(path).name}")
 
 
-def download_accepted(project: Project) -> HttpResponseBase:
-    """Every accepted object, and a list that `sha256sum --check` reads."""
-    runs = project.runs.filter(verdict=Verdict.ACCEPTED, dataset__in_bin=False)
+def download_objects(runs: Iterable[Run], title: str) -> HttpResponseBase:
+    """The objects named after their captures, and a list that `sha256sum --check` reads."""
     files: dict[str, Blob] = {}
     taken = {"sha256sums"}
-    for run in runs.select_related("dataset").order_by("dataset__name"):
+    for run in runs:
         name = safe_name(run.dataset.name)
         while name.casefold() in taken:
             name = f"{name} ({run.dataset_id})"
@@ -58,5 +57,4 @@ def download_accepted(project: Project) -> HttpResponseBase:
             # An OBJ refers to its materials by name, so those keep theirs, in a folder.
             files[f"{name}/{path}" if len(parts) > 1 else name + PurePosixPath(path).suffix] = blob
     sums = "".join(f"{blob.sha256}  {path}\n" for path, blob in files.items())
-    title = f"{safe_name(project.name)}-accepted"
-    return downloads.download_zip({**files, "SHA256SUMS": sums.encode()}, title)
+    return downloads.download_zip({**files, "SHA256SUMS": sums.encode()}, safe_name(title))

@@ -1,4 +1,4 @@
-"""Accepting and rejecting results."""
+"""Accepting, rejecting and undoing results."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,6 +18,15 @@ def judge(run: Run, reviewer: User, verdict: Verdict | None) -> None:
     if verdict == Verdict.ACCEPTED:
         accepted = dataset.runs.filter(job=run.job, verdict=Verdict.ACCEPTED)
         accepted.update(verdict="", reviewer=None, reviewed=None)
+        run.undone = False
     run.verdict = verdict or ""
     run.reviewer, run.reviewed = (reviewer, timezone.now()) if verdict else (None, None)
-    run.save(update_fields=["verdict", "reviewer", "reviewed"])
+    run.save(update_fields=["verdict", "reviewer", "reviewed", "undone"])
+
+
+def undo(run: Run) -> None:
+    """Take a mend back, so that the result before it stands again."""
+    mends = Run.objects.filter(pk=run.pk, parent__job=run.job)
+    if not mends.exclude(verdict=Verdict.ACCEPTED).update(undone=True):
+        raise InputError("Only a mend can be undone, and not while it is accepted.")
+    run.undone = True

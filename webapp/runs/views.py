@@ -12,7 +12,7 @@ from webapp.projects.access import get_record, signed_in
 from webapp.projects.models import Right
 from webapp.runs import running, viewing
 from webapp.runs.forms import SettingsForm
-from webapp.runs.models import Run
+from webapp.runs.models import Run, Verdict
 from webapp.tasks import queue
 
 
@@ -28,6 +28,9 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
         return render(request, "runs/progress.html", context | {"task": awaited})
     context |= {
         "disagreeing": viewing.disagreeing_photos(run),
+        "other_is_accepted": run.dataset.runs.filter(verdict=Verdict.ACCEPTED)
+        .exclude(pk=run.pk)
+        .exists(),
         "shown": _for_viewer(run),
         "bases": [("auto", "Automatic"), ("with", "With"), ("without", "Without")],
         "export_form": SettingsForm(EXPORT, run.version),
