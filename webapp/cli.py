@@ -45,6 +45,7 @@ def _add_server_commands(commands: argparse._SubParsersAction) -> None:
     adduser = commands.add_parser("adduser", help="Make an account.")
     adduser.add_argument("name", metavar="NAME")
     adduser.add_argument("--token", action="store_true", help="End with an API token.")
+    adduser.add_argument("--reset", action="store_true", help="Let an existing user in again.")
     adduser.set_defaults(handle=_add_user)
     for command in (serve, worker, adduser):
         command.add_argument("--data", type=Path, metavar="DIR", help="The server's data folder.")
@@ -80,7 +81,7 @@ def _work(arguments: argparse.Namespace) -> None:
 def _add_user(arguments: argparse.Namespace) -> None:
     from webapp.server import add_user
 
-    add_user(arguments.name, arguments.token, arguments.data)
+    add_user(arguments.name, arguments.token, arguments.reset, arguments.data)
 
 
 def _push(arguments: argparse.Namespace) -> None:

@@ -21,10 +21,12 @@ POLICY = (
 )
 
 
-def content_security_policy(view: View) -> View:
+def safe_headers(view: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         response = view(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        # Otherwise "Back" shows stale verdicts, or a polled fragment in place of its page.
+        response.headers.setdefault("Cache-Control", "no-store")
         return response
 
     return respond

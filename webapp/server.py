@@ -76,13 +76,13 @@ def work(lanes: list[str], data: Path | None) -> None:
     threading.Event().wait()
 
 
-def add_user(name: str, with_token: bool, data: Path | None) -> None:
+def add_user(name: str, with_token: bool, exists: bool, data: Path | None) -> None:
     _migrate(_set_up(data))
     from webapp.projects import people
     from webapp.projects.models import Token
 
-    user = people.add_user(name)
-    print(f"Made {user}. To set a password, open this path on the server within a week:")
+    user = people.find_user(name) if exists else people.add_user(name)
+    print(f"To set the password of {user}, open this path on the server within a week:")
     print(people.welcome_path(user))
     if with_token:
         print("API token:")

@@ -50,8 +50,8 @@ class ResultPage {
     });
     const clicking = (selector: string) => () => page.querySelector<HTMLElement>(selector)?.click();
     onKeys({
-      a: clicking("[data-verdict=accepted]"),
-      r: clicking("[data-verdict=rejected]"),
+      a: clicking("[data-verdict=accepted][aria-pressed=false]"),
+      r: clicking("[data-verdict=rejected][aria-pressed=false]"),
       k: clicking("[data-tool=keep]"),
       x: clicking("[data-tool=remove]"),
       o: clicking("[data-tool=subject]"),
@@ -96,7 +96,11 @@ class ResultPage {
 
   private hintAt(tool: Tool, spot: Triple): Partial<Hints> {
     if (tool === "subject") return { subject: spot };
-    return { [tool]: [...this.shown.settings[tool], spot] };
+    // A click beside an opposite one is a change of mind.
+    const { settings } = this.shown;
+    const opposite = tool === "keep" ? "remove" : "keep";
+    const standing = settings[opposite].filter((at) => !this.toolbar?.viewer.areNear(at, spot));
+    return { [tool]: [...settings[tool], spot], [opposite]: standing };
   }
 
   private mend(hints: Partial<Hints>): Promise<void> {

@@ -58,9 +58,12 @@ export class Sender {
       each.key = await keyOf(each);
     });
     await this.check(this.transfers);
-    const unsure = this.transfers.filter((t) => t.worth_hashing && t.file.size < MOST_HASHED_BYTES);
+    // A key only samples its file, so a file is left out on its whole hash wherever that can be had.
+    const unsure = this.transfers.filter(
+      (each) => (each.worth_hashing || each.sha256) && each.file.size < MOST_HASHED_BYTES,
+    );
     await this.forEach(unsure, async (each) => {
-      each.sha256 = await sha256(each.file);
+      each.key = each.sha256 = await sha256(each.file);
     });
     await this.check(unsure);
     this.stage = "sending";

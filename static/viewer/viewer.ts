@@ -21,6 +21,7 @@ const CAMERA_REACH = 26;
 // Shares of the usual distance from a camera to its subject.
 const FRUSTUM_DEPTH = 0.1;
 const SPOT_RADIUS = 0.006;
+const NEARNESS = 0.04;
 
 export interface Spot {
   at: Triple;
@@ -84,6 +85,10 @@ export class Viewer {
       this.spots.add(marker);
     }
     this.stage.draw();
+  }
+
+  areNear(first: Triple, second: Triple): boolean {
+    return new Vector3(...first).distanceTo(new Vector3(...second)) < NEARNESS * this.distance;
   }
 
   showCameras(show: boolean): void {

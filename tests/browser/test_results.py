@@ -89,6 +89,10 @@ def test_a_batch_is_reviewed_by_keyboard_and_downloaded(page, open_result, maske
         page.keyboard.press(key)
     expect(page.locator("[data-judged=accepted]")).to_have_count(2)
     expect(cards.nth(1)).to_have_attribute("data-judged", "rejected")
+    page.keyboard.press("Enter")
+    steps.wait_for_viewer(page)
+    page.go_back()
+    expect(page.locator("[data-judged=accepted]")).to_have_count(2)
     saved = steps.download(page, page.get_by_role("link", name="Download all accepted").click)
     with zipfile.ZipFile(saved) as archive:
         assert archive.namelist() == ["first.ply", "third.ply", "SHA256SUMS"]

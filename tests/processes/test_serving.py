@@ -162,6 +162,11 @@ def test_mistakes_are_named(server, token, masked_vase, tmp_path):
     assert "already exists" in refusal([*FACETRY, "adduser", "scanner", "--data", server.data])
 
 
+def test_the_operator_lets_a_locked_out_user_in_again(server, token):
+    printed = command([*FACETRY, "adduser", "scanner", "--reset", "--data", server.data]).stdout
+    assert "Welcome, scanner" in httpx.get(server.url + printed.split()[-1]).text
+
+
 def test_the_server_is_on_loopback_and_its_docs_need_no_cdn(server):
     [serving] = [
         connection.laddr.ip

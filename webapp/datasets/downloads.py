@@ -1,10 +1,11 @@
 """Responses that carry stored files."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from django.http import FileResponse, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from zipstream import ZipStream
 
 from webapp.datasets import blobs
@@ -42,7 +43,10 @@ def download_zip(files: Mapping[str, Blob | bytes], name: str) -> StreamingHttpR
 
 
 def _attachment(name: str) -> str:
-    return content_disposition_header(True, name) or ""
+    """With a plain name too, for clients such as curl that know no other kind."""
+    plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
+    exact = "" if plain == name else f"; filename*=utf-8''{quote(name)}"
+    return f'attachment; filename="{plain}"{exact}'
 
 
 def _blocks(blob: Blob) -> Iterator[bytes]:

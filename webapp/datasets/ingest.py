@@ -36,7 +36,7 @@ def ingest(attempt: Attempt) -> None:
         version.problem = problem.describe(root)
     version.findings = _findings(found)
     version.summary = found.summary() | {
-        "warnings": found.warnings + progress.warnings,
+        "warnings": [w for w in found.warnings + progress.warnings if w != version.problem],
         "photos_alone": found.photos_alone,
         "cover": next((photo["path"] for photo in version.findings["photos"]), None),
     }

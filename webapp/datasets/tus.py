@@ -51,7 +51,6 @@ def speaks_tus(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
         else:
             response = HttpResponse(status=412, headers={"Tus-Version": VERSION})
         response["Tus-Resumable"] = VERSION
-        response["Cache-Control"] = "no-store"
         return response
 
     return respond

@@ -20,6 +20,12 @@ def welcome_path(user: User | None) -> str:
     return reverse("welcome", args=[WelcomeLink(user=user).issue()])
 
 
+def find_user(name: str) -> User:
+    if user := User.objects.filter(username=name).first():
+        return user
+    raise InputError(f"Nobody is called “{name}”.", mend="`facetry adduser` makes new accounts.")
+
+
 def add_user(name: str) -> User:
     user = User(username=name)
     user.set_unusable_password()
@@ -43,11 +49,7 @@ def create_project(owner: User, name: str) -> Project:
 def set_role(project: Project, username: str, role: Role | None) -> None:
     """Add a member or change their role; None removes them."""
     Project.objects.select_for_update().get(pk=project.pk)
-    user = User.objects.filter(username=username).first()
-    if user is None:
-        raise InputError(
-            f"Nobody is called “{username}”.", mend="`facetry adduser` makes new accounts."
-        )
+    user = find_user(username)
     if role is None:
         project.memberships.filter(user=user).delete()
     else:

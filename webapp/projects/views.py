@@ -9,7 +9,6 @@ from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from webapp.projects import people
@@ -28,7 +27,6 @@ class SignIn(LoginView):
 
 
 @login_not_required
-@never_cache
 def welcome(request: HttpRequest, secret: str) -> HttpResponse:
     link = WelcomeLink.matching(secret).first()
     if link is None:
@@ -43,7 +41,6 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "projects/welcome.html", {"form": form, "link": link})
 
 
-@never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     form, secret = TokenForm(request.POST or None, instance=Token(user=user)), None

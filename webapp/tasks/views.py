@@ -1,13 +1,11 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
-from django.views.decorators.cache import never_cache
 
 from webapp.tasks.models import Heartbeat
 
 
 @login_not_required
-@never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     """A recent heartbeat has passed through the queue, a worker and the database."""
     try:
