@@ -4,7 +4,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pipelines.isolate.evidence import Evidence
-from pipelines.isolate.hints import Hints
 from pipelines.isolate.leanings import Leanings
 from pipelines.isolate.planes import Plane
 from pipelines.isolate.strays import without_strays
@@ -26,7 +25,6 @@ def settle_border(
     leanings: Leanings,
     kept: np.ndarray,
     supports: list[Plane],
-    hints: Hints,
 ) -> np.ndarray:
     """(N,) bool: the part `kept`, with the patches along its border cut afresh."""
     surface, patches = evidence.surface, evidence.patches
@@ -43,7 +41,6 @@ def settle_border(
     undersides = undecided & _undersides(evidence, kept, supports, radius)
     leaning[undersides] = 1
     gains = leanings.gains(leaning, surface.areas)
-    gains[list(hints.keep)], gains[list(hints.remove)] = np.inf, -np.inf
     band = tiles.prices.border(kept)
     band |= tiles.prices.grown(band) & ~kept & (tiles.verdicts > 0)
     band[patches[undersides]] = True

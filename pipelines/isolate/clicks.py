@@ -13,6 +13,8 @@ from pipelines.isolate.tiles import Tiles
 _SIZE_STEP = 1.5
 # A piece's price is that of its border over the root of its area: 3.5 for a disc cut from a plane.
 _NATURAL = 0.6
+# Failing that, a smooth neck will do up to this price, not counting changes of colour.
+_NECK = 1.8
 # Separate things meet where the mean crease price is below this.
 _CREASED = 0.4
 # A stand takes along a neck or a rod with up to this share of its area.
@@ -36,14 +38,18 @@ def clicked_piece(tiles: Tiles, patch: int, kept: np.ndarray, stands: list[Level
 
 
 def piece_at(tiles: Tiles, patch: int, allowed: np.ndarray, *, leave_some: bool) -> np.ndarray:
-    """The smallest piece of `allowed` at a patch that comes away along creases or at a neck."""
-    best, lowest = _only(tiles, patch), np.inf
+    """The smallest piece of `allowed` at a patch that comes away along creases or at a neck.
+
+    It is empty where nothing does, as in the middle of a smooth surface.
+    """
+    best, lowest = np.zeros_like(allowed), np.inf
     for piece, _, price in _growing_pieces(tiles, patch, allowed, leave_some):
         if lowest < _NATURAL and tiles.area(piece) > _SIZE_STEP * tiles.area(best):
             break
         if price < lowest:
             best, lowest = piece, price
-    return best
+    border = tiles.creases.cost_between(best, allowed & ~best)
+    return best & (lowest < _NATURAL or border < _NECK * np.sqrt(tiles.area(best)))
 
 
 def thing_at(tiles: Tiles, patch: int, allowed: np.ndarray, ground: np.ndarray) -> np.ndarray:

@@ -88,13 +88,13 @@ def decide(
 ) -> Isolation:
     """Label the geometry from the evidence and the user's hints. This needs no photo."""
     with progress.stage("Cutting the object free"):
-        solution = solve(evidence, Hints.of(settings, site.frame, evidence.surface))
+        hints = Hints.of(settings, site.frame, evidence.surface)
+        solution = solve(evidence, hints)
         if not solution.labels.any():
             raise InputError(
                 "Nothing is left of the object.", mend="Take back a spot that removes it."
             )
-        if settings.base != "auto" and not solution.has_base():
-            progress.warn("No base was found, so the choice of base changed nothing.")
+        _warn_of_idle_hints(hints, evidence, solution, progress)
         labels = full_labels(site, evidence.surface, solution.labels)
         assessment = assess(evidence, solution, pose_doubt)
     return Isolation(site, evidence, solution, assessment, labels, _up(site, solution))
@@ -116,6 +116,18 @@ def _trace(segmenter: Segmenter, site: Site, ballot: Ballot) -> Iterator[View]:
         before = guess.labels
         views = next_views(ballot, guess, _VIEWS_PER_ROUND)
         yield from look_closer(segmenter, site.scene, ballot, guess.labels, views)
+
+
+def _warn_of_idle_hints(
+    hints: Hints, evidence: Evidence, solution: Solution, progress: Progress
+) -> None:
+    if hints.base != "auto" and not solution.has_base():
+        progress.warn("No base was found, so the choice of base changed nothing.")
+    kept = solution.kept[evidence.patches]
+    if kept[list(hints.remove)].any() or not kept[list(hints.keep)].all():
+        progress.warn(
+            "A spot changed nothing: no separate piece lies under it, or another spot keeps it."
+        )
 
 
 def _up(site: Site, solution: Solution) -> np.ndarray:

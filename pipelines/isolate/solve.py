@@ -58,7 +58,7 @@ def solve(evidence: Evidence, hints: Hints) -> Solution:
     kept = leanings.cut()
     kept, hinted = _click(leanings, kept, footing.stands(tiles), evidence.patches, hints)
     planes = [level.plane for level in footing.supports]
-    labels = settle_border(evidence, prices, leanings, kept, planes, hints)
+    labels = settle_border(evidence, prices, leanings, kept, planes)
     return Solution(labels, tiles, core, kept, hinted, footing, pieces)
 
 
@@ -130,10 +130,15 @@ def _click(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The part that is kept after the user's clicks, and the part that they changed."""
     hinted = np.zeros_like(kept)
-    for spots, label in ((hints.keep, True), (hints.remove, False)):
+    # Keeping comes again at the end, because deleting object is the worse mistake.
+    for spots, label in ((hints.keep, True), (hints.remove, False), (hints.keep, True)):
         for patch in patches[list(spots)]:
             if kept[patch] != label:
                 piece = clicked_piece(leanings.tiles, patch, kept, stands)
+                if label and hinted[patch]:
+                    piece = leanings.tiles.prices.reach(
+                        np.arange(len(kept)) == patch, hinted & ~kept
+                    )
                 leanings.settle(piece, label)
                 kept, hinted = np.where(piece, label, kept), hinted | piece
     leanings.decided |= hinted

@@ -139,6 +139,19 @@ def test_one_click_removes_a_whole_neighbour(pair):
     assert scene.iou(evidence, remove=(scene.spot(neighbour),)) > 0.98
 
 
+def test_keeping_a_spot_takes_back_removing_it(pair):
+    scene, neighbour = pair
+    evidence, spots = scene.evidence(scene.object | neighbour), (scene.spot(neighbour),)
+    assert solve(evidence, Hints(keep=spots, remove=spots)).labels[neighbour].mean() > 0.98
+
+
+def test_a_click_on_a_smooth_surface_makes_no_hole(case):
+    scene = case("clean")
+    assert solve(
+        scene.evidence(scene.object), Hints(remove=(scene.spot(scene.object),))
+    ).labels.all()
+
+
 def test_one_click_changes_the_subject(pair):
     scene, neighbour = pair
     assert scene.iou(scene.evidence(neighbour), subject=scene.spot(scene.object)) > 0.98
