@@ -31,6 +31,8 @@ MODEL_FOLDER = "sparse"
 _RUN_AFRESH = "Run the isolation afresh, without starting from this result."
 _FEWEST_PHOTOS = 3
 _FEWEST_MATCHES = 15
+# A thinner cloud shows no object, and its poses are mostly chance.
+_FEWEST_POINTS = 300
 # How many look-alikes each photo is matched with, and each one that did not align with those.
 _ALIKE, _ALIKE_ON_RETRY = 5, 20
 # Without EXIF, the search for the focal length starts at this many photo sides, as in COLMAP.
@@ -97,7 +99,7 @@ def solve_poses(photos: Sequence[Photo], result: Path, progress: Progress) -> No
             unaligned = set(range(len(photos))) - {
                 image_id - 1 for image_id in model.reg_image_ids()
             }
-    if _size(model) < _FEWEST_PHOTOS:
+    if _size(model) < _FEWEST_PHOTOS or model.num_points3D() < _FEWEST_POINTS:
         raise InputError(
             "There is no camera file, and the photos could not be aligned with each other.",
             mend="Add the camera file from your photogrammetry tool, or take sharp photos at most "

@@ -43,7 +43,7 @@ def isolate_photos(
             mask_unaligned(photos, aligned, order.out / "masks", network.segmenter(), progress)
         progress.warn(warning := _warning(unaligned, len(photos)))
         if len(unaligned) > _MOST_UNALIGNED * len(photos):
-            facts |= {"needs_look": True, "doubts": [*facts["doubts"], warning]}
+            facts |= {"needs_look": True, "doubts": [warning, *facts["doubts"]]}
     return replace(outcome, facts=facts)
 
 

@@ -79,6 +79,13 @@ def test_photos_that_share_nothing_are_refused(tmp_path, level):
         solve_poses(inspect_capture(tmp_path).photos, tmp_path / "out", Progress())
 
 
+def test_a_cloud_too_thin_to_show_an_object_is_refused(amphora, tmp_path, monkeypatch):
+    monkeypatch.setattr(solve_features, "_MOST_FEATURES", 400)
+    photos = inspect_capture(amphora / "capture").photos[1:4]
+    with pytest.raises(InputError, match="could not be aligned"):
+        solve_poses(photos, tmp_path, Progress())
+
+
 def test_shuffled_features_find_each_other_and_strangers_do_not():
     features, order = random_features(0), np.random.default_rng(1).permutation(200)
     ours, theirs = match(features, features.select(order)).T
