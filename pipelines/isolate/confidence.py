@@ -16,6 +16,7 @@ _PIECES = "The object is in several separate pieces."
 _POSES = "The poses fit the model only loosely."
 _BASE = "It is not clear whether what the object stands on is part of it."
 _NEIGHBOUR = "Something that touches the object may be part of it."
+_ADDED = "A large part was kept for its shape, although the photos leave it out."
 _NO_CREASE = "The cut runs across smooth surface, away from any crease."
 _UNSEEN = "No photo shows where the object meets its support."
 
@@ -68,6 +69,7 @@ def assess(evidence: Evidence, solution: Solution, pose_doubt: float = 0.0) -> A
         signs |= {
             _BASE: _closest(solution, [call for call in calls if call.is_base]) / 0.55,
             _NEIGHBOUR: _closest(solution, [call for call in calls if not call.is_base]) / 0.55,
+            _ADDED: _added(solution) / 0.25,
             _NO_CREASE: _loose_border(evidence, solution) / 1.2,
             _UNSEEN: _hidden_border(evidence, solution) / 0.08,
         }
@@ -147,6 +149,13 @@ def _contested(evidence: Evidence, solution: Solution, against: np.ndarray) -> f
     by_patch = group_means(evidence.patches, against[:, None], evidence.surface.areas)[:, 0]
     contested = np.clip((by_patch - 0.2) / 0.3, 0, 1) @ solution.tiles.surface.areas
     return float(contested) / solution.tiles.area(solution.kept)
+
+
+def _added(solution: Solution) -> float:
+    """The share of the object, other than its base, that was kept against the masks."""
+    tiles, kept = solution.tiles, solution.kept & ~solution.hinted
+    added = sum(tiles.area(piece.part & kept) for piece in solution.pieces if not piece.is_base)
+    return added / tiles.area(solution.kept)
 
 
 def _loose_border(evidence: Evidence, solution: Solution) -> float:
