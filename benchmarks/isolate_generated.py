@@ -5,7 +5,6 @@ python -m benchmarks.isolate_generated [--seeds 101 102] [--degraded-seeds 103]
 
 import argparse
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +26,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="*", default=[101, 102])
     parser.add_argument("--degraded-seeds", type=int, nargs="*", default=[103, 104])
     options = parser.parse_args()
-    flaws = cycle(name for name in DEGRADATIONS if name != "none")
+    flaws = [name for name in DEGRADATIONS if name != "none"]
     sound = [(kind, seed, "none") for kind in KINDS for seed in options.seeds]
-    degraded = [(kind, seed, next(flaws)) for kind in KINDS for seed in options.degraded_seeds]
+    degraded = [
+        (kind, seed, flaws[(number + seed) % len(flaws)])
+        for number, kind in enumerate(KINDS)
+        for seed in options.degraded_seeds
+    ]
     print_row("", "IoU", "recall", "confidence", "needs a look")
     rows = np.array([measure(*case) for case in sound + degraded])
     for name, part in (("sound", rows[: len(sound)]), ("degraded", rows[len(sound) :])):

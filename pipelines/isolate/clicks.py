@@ -65,6 +65,12 @@ def thing_at(tiles: Tiles, patch: int, allowed: np.ndarray, ground: np.ndarray) 
     return best
 
 
+def natural_pieces(tiles: Tiles, patch: int, allowed: np.ndarray) -> Iterator[np.ndarray]:
+    """Ever larger pieces of `allowed` at a patch that come away along creases or at a neck."""
+    pieces = _growing_pieces(tiles, patch, allowed, leave_some=False)
+    return (piece for piece, _, price in pieces if price < _NATURAL)
+
+
 def _only(tiles: Tiles, patch: int) -> np.ndarray:
     return np.arange(len(tiles.verdicts)) == patch
 

@@ -108,7 +108,10 @@ def _calls(solution: Solution) -> list[_Call]:
 def _explained(solution: Solution, calls: list[_Call]) -> np.ndarray:
     """The part on which the masks' dissent is expected, and so no sign of trouble."""
     tiles, kept = solution.tiles, solution.kept
-    parts = [solution.hinted, rags(tiles, ~tiles.prices.reach(kept, np.ones_like(kept)))]
+    parts = [
+        solution.hinted,
+        rags(tiles, ~tiles.prices.reach(kept, np.ones_like(kept)), tiles.radius(kept)),
+    ]
     parts += [call.part for call in calls if call.explains]
     # A support shows through the holes in a thin object.
     for plane in (level.plane for level in solution.footing.supports):

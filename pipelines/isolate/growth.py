@@ -4,21 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipelines.isolate.clicks import natural_pieces
+from pipelines.isolate.planes import Plane
 from pipelines.isolate.spec import BaseChoice
 from pipelines.isolate.support import Footing, base_chance, framing
 from pipelines.isolate.tiles import Tiles
-from pipelines.projection.surface import group_means
+from pipelines.projection.surface import group_means, unit
 
 # Areas as shares of the core's. A crumb is only the ragged edge of the vote.
 _CRUMB = 0.01
 _LIMB = 0.15
 _LARGEST = 5.0
+# A thing takes a part in if it has this share of it.
+_MOST = 0.8
 # Parts are one surface where even their best seam has this share of a flat surface's price.
 _SEAMLESS = 0.55
 # The mean normal of a solid thing is short; that of a rag of table is longer than this.
 _SHEET = 0.8
 # The verdict on a real part of the object is above this.
 _UNANIMOUS = 0.4
+# Sheets are in one plane to within this share of the object's radius.
+_COPLANAR = 0.03
 # A piece carries the core if that is lifted off the support, or if the piece is centred under it,
 # by these shares of the core's radius.
 _LIFTED = 0.06
@@ -32,6 +38,7 @@ class Piece:
     part: np.ndarray
     chance: float  # that it belongs to the object
     is_base: bool = False
+    is_apart: bool = False  # it goes even where the masks hold it
 
 
 def attached_pieces(
@@ -50,11 +57,23 @@ def attached_pieces(
     return pieces, np.isin(numbers, np.flatnonzero(crumbs))
 
 
-def rags(tiles: Tiles, detached: np.ndarray) -> np.ndarray:
-    """The flat `detached` scraps that only some masks hold, as they hang before the object."""
+def rags(tiles: Tiles, detached: np.ndarray, radius: float) -> np.ndarray:
+    """The flat `detached` scraps that masks hold only because they hang before the object."""
     numbers = tiles.surface.graph.components(detached)
     verdicts = group_means(numbers + 1, tiles.verdicts[:, None], tiles.surface.areas)[1:, 0]
-    return np.isin(numbers, np.flatnonzero(_are_sheets(tiles, numbers) & (verdicts < _UNANIMOUS)))
+    sheets = np.flatnonzero(_are_sheets(tiles, numbers))
+    torn = [
+        n for n in sheets if verdicts[n] < _UNANIMOUS or _is_backdrop(tiles, numbers == n, radius)
+    ]
+    return np.isin(numbers, torn)
+
+
+def _is_backdrop(tiles: Tiles, sheet: np.ndarray, radius: float) -> bool:
+    """Whether far more background than this lies in the sheet's own plane."""
+    surface = tiles.surface
+    normal = unit(tiles.mean(surface.normals, sheet)[None])[0]
+    plane = Plane(normal, float(tiles.mean(surface.centres, sheet) @ normal), _COPLANAR * radius)
+    return tiles.area(plane.holds(surface) & (tiles.verdicts < 0)) > 3 * tiles.area(sheet)
 
 
 def _are_sheets(tiles: Tiles, numbers: np.ndarray) -> np.ndarray:
@@ -74,6 +93,8 @@ def _judge(
     alike = 1 - tiles.colour_gap(core, part)
     stands = tiles.surface.graph.cost_between(part, ~footing.body) > 0
     solid = stands or not _are_sheets(tiles, np.where(part, 0, -1))[0]
+    if seamless and stands and (neighbour := _neighbour(tiles, core, footing, part)):
+        return neighbour
     if seamless and solid:
         # The larger it is, the more its colour and its place in the frame must speak for it too.
         out_of_frame = 0 if stands else max(0.8 - framing(tiles, part, core), 0)
@@ -82,13 +103,30 @@ def _judge(
     if _carries(tiles, core, footing, part):
         chance = {"with": float(share < _LARGEST), "without": 0.0}.get(base)
         if chance is None:
-            is_rod = any((level.rod & part).any() for level in footing.supports)
-            chance = base_chance(tiles, core, part, rests=True, on_rod=is_rod)
+            # A mount's rod shares the fate of its foot.
+            feet = [level.chance for level in footing.supports if (level.rod & part).any()]
+            chance = min([base_chance(tiles, core, part, rests=True), *feet])
         return Piece(part, chance, is_base=True)
     if solid and not stands and share < _LIMB:
         return Piece(part, 0.8)
     # Most likely a neighbour, the more so if it is of another colour.
     return Piece(part, 0.25 * alike)
+
+
+def _neighbour(tiles: Tiles, core: np.ndarray, footing: Footing, part: np.ndarray) -> Piece | None:
+    """The whole of another thing, where the masks hold some of it and `part` is the rest."""
+    patches, ground = np.flatnonzero(part), ~footing.body
+    offsets = tiles.surface.centres[patches] - tiles.mean(tiles.surface.centres, core)
+    farthest = int(patches[np.linalg.norm(offsets, axis=1).argmax()])
+    for thing in natural_pieces(tiles, farthest, core | part):
+        rest = core & ~thing
+        if 2 * tiles.area(rest) < tiles.area(core):
+            break
+        is_whole = tiles.area(thing & part) > _MOST * tiles.area(part)
+        is_large = tiles.area(thing) > _LIMB * tiles.area(rest)
+        if is_whole and is_large and tiles.prices.cost_between(rest, ground):
+            return Piece(thing, 1 - tiles.colour_gap(rest, thing), is_apart=True)
+    return None
 
 
 def _carries(tiles: Tiles, core: np.ndarray, footing: Footing, part: np.ndarray) -> bool:

@@ -12,8 +12,9 @@ _TRIALS = 400
 _ALIGNED = 0.9
 # ... and it is nearer than this share of the object's radius, or than its roughness.
 _THICKNESS = 0.02
-# Of an object that a plane carries, at most this share may seem to lie behind it.
-_MOST_BEHIND = 0.25
+# Of an object that a plane carries, at most this share may seem to lie behind it; more where the
+# masks hold the plane too, since they then take in a turntable with its rim.
+_MOST_BEHIND, _MOST_BEHIND_VOTED = 0.25, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +37,31 @@ class Plane:
 
 
 def planes_behind(
-    patches: Surface, core: np.ndarray, nearness: np.ndarray, radius: float
+    patches: Surface, core: np.ndarray, seen: np.ndarray, nearness: np.ndarray, radius: float
 ) -> list[Plane]:
     """Planes that have the `core` (P,) in front of them, the most prominent first.
 
     `nearness` (P,) is 1 at the core and falls away from it: ground is flat only locally.
+    Behind a plane that the masks hold, only what is `seen` (P,) bool counts: a turntable has an
+    underside too.
     """
     centres, normals = patches.centres, patches.normals
     weights = patches.areas * nearness * np.where(core, 0.2, 1)
     core_areas = patches.areas[core] / patches.areas[core].sum()
+    seen_areas = core_areas * seen[core] / (core_areas @ seen[core] or 1.0)
+
+    def carries(behind: np.ndarray, is_voted: np.ndarray) -> np.ndarray:
+        """For planes that have these (..., C) of the core's patches behind them."""
+        loosely = is_voted & (behind @ seen_areas <= _MOST_BEHIND_VOTED)
+        return loosely | (behind @ core_areas <= _MOST_BEHIND)
+
     thickness = _THICKNESS * radius
     chances = weights * np.linalg.norm(normals, axis=1) ** 8 + 1e-30
     trials = np.random.default_rng(0).choice(len(weights), _TRIALS, p=chances / chances.sum())
     directions = unit(normals[trials])
     heights = directions @ centres.T - (directions * centres[trials]).sum(axis=1)[:, None]
     members = (np.abs(heights) < thickness) & (directions @ normals.T > _ALIGNED)
-    members[(heights[:, core] < -thickness) @ core_areas > _MOST_BEHIND] = False
+    members[~carries(heights[:, core] < -thickness, core[trials])] = False
     planes: list[Plane] = []
     least = 0.005 * patches.areas[core].sum()
     for _ in range(3 * _MOST_PLANES):
@@ -67,7 +77,7 @@ def planes_behind(
         weights = weights * ~taken
         members[taken[trials]] = False
         members[:, taken | members[best]] = False
-        if (above[core] < -plane.roughness) @ core_areas <= _MOST_BEHIND:
+        if carries(above[core] < -plane.roughness, is_voted):
             planes.append(plane)
     return planes
 

@@ -52,7 +52,10 @@ def solve(evidence: Evidence, hints: Hints) -> Solution:
         _take_pieces(leanings, [p for p in pieces if p.is_base or not evidence.masks_rule])
         _drop_supports(leanings, core, footing)
     leanings.settle(
-        rags(tiles, leanings.cut() & ~tiles.prices.reach(core, np.ones_like(core))), False
+        rags(
+            tiles, leanings.cut() & ~tiles.prices.reach(core, np.ones_like(core)), leanings.radius
+        ),
+        False,
     )
     leanings.forgive(crumbs)
     kept = leanings.cut()
@@ -97,6 +100,8 @@ def _take_pieces(leanings: Leanings, pieces: list[Piece]) -> None:
     for piece in pieces:
         if piece.chance > 0.5:
             leanings.settle(piece.part, True)
+        elif piece.is_apart:
+            leanings.settle(piece.part, False)
         elif tiles.mean(tiles.seen, piece.part) > HIDDEN:
             leanings.decided |= piece.part
 

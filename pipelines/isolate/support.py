@@ -8,15 +8,18 @@ from scipy.special import expit
 
 from pipelines.isolate.planes import Plane, planes_behind
 from pipelines.isolate.spec import BaseChoice
-from pipelines.isolate.tiles import Tiles
+from pipelines.isolate.tiles import HIDDEN, Tiles
 
 # A flat spot smaller than this share of what is above or below it is only part of a curve.
 _LEAST_TOP = 0.2
 # A top may be a mere ledge if it is centred under the object, to this share of its radius.
 _LEAST_LEDGE = 0.05
 _CENTRED = 0.25
-# At least this share of the object stands clear of its support.
-_LEAST_STANDING = 0.3
+# At least this share of what the masks hold stands clear of its support; less where they hold the
+# support too.
+_LEAST_STANDING, _LEAST_CARRIED = 0.3, 0.05
+# At least this share of the object's outline at a top's height meets that top.
+_LEAST_ON_TOP = 0.7
 # Tops within about 15 degrees of each other are stacked.
 _PARALLEL = 0.96
 # Even on request, nothing with more than this many times the object's area is its base.
@@ -24,6 +27,8 @@ _LARGEST_STAND = 3.5
 # Shares of the object's radius: the height of its foot, and the width below which that is a rod.
 _FOOT = 0.15
 _ROD = 0.2
+# The best chance of a base that rests on nothing: it is kept, as a close call.
+_UNGROUNDED = 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,8 @@ def find_footing(tiles: Tiles, core: np.ndarray, base: BaseChoice) -> Footing:
     surface = tiles.surface
     radius, middle = tiles.radius(core), tiles.mean(surface.centres, core)
     gaps = KDTree(surface.centres[core]).query(surface.centres)[0]
-    planes = planes_behind(surface, core, np.exp(-gaps / (0.4 * radius)), radius)
+    nearness = np.exp(-gaps / (0.4 * radius))
+    planes = planes_behind(surface, core, tiles.seen > HIDDEN, nearness, radius)
     footing = Footing(surface.graph.reach(core, np.ones_like(core)))
     for plane in sorted(planes, key=lambda plane: -plane.heights(middle)):
         if not (level := _level_at(tiles, core, footing, plane)):
@@ -86,15 +92,19 @@ def base_chance(
         # A base is narrower and smaller than the object.
         min(-6 * (width + 0.1), 2),
         -np.clip(1.5 * (size + 0.8), 0, 3),
-        # It is made of the same stuff, unlike a mount, whose rod gives it away.
-        -5 * (other_material - 0.35) - 5 * on_rod * other_material,
+        # It is made of the same stuff.
+        -5 * (other_material - 0.35),
+        # A rod gives a mount away, where the colours or the network set it apart at all.
+        -on_rod * max(5 * other_material, -9 * voted),
         # The photographer kept all of it in the frame, down to whatever it stands on.
         2.5 if rests else 0.7 - 8 * max(sheet - 0.55, 0),
         (2 if rests else 6) * min(framed - 0.9, 0),
         # The network leaves most bases out, so only its taking one in says much.
         2 * (voted + 0.7) + 12 * max(voted, 0) * (1 - other_material),
     ]
-    return float(expit(sum(log_odds)))
+    chance = float(expit(sum(log_odds)))
+    # With nothing seen under it and the network against it, it may as well be the top of a plinth.
+    return chance if rests or voted > 0 else min(chance, _UNGROUNDED)
 
 
 def framing(tiles: Tiles, part: np.ndarray, core: np.ndarray) -> float:
@@ -122,13 +132,17 @@ def _level_at(tiles: Tiles, core: np.ndarray, footing: Footing, plane: Plane) ->
     if is_voted and tiles.radius(top, seen_along=plane.normal) < footprint:
         return None
     # A sheet of paper or cloth lies in its support's plane, where only the masks can find it.
-    if not is_voted and tiles.area(upper) < _LEAST_STANDING * tiles.area(core):
+    if tiles.area(upper) < (_LEAST_CARRIED if is_voted else _LEAST_STANDING) * tiles.area(core):
         return None
     on_rod = footprint < _ROD * radius
     rests = any(
         lower.plane.normal @ plane.normal > _PARALLEL and graph.cost_between(below, lower.below)
         for lower in footing.supports
     )
+    # Beside a low neighbour, the object passes through the plane on its way to the ground.
+    on_top = graph.cost_between(above, below & graph.grown(top))
+    if rests and on_top < _LEAST_ON_TOP * graph.cost_between(above, below):
+        return None
     # Where the masks hold the top itself, only what they hold is in question.
     under = below & core if is_voted else below
     chance = base_chance(tiles, upper, under, rests=rests, on_rod=on_rod)

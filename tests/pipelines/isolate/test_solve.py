@@ -93,6 +93,12 @@ def test_a_stand_that_half_the_masks_take_in_is_removed(case, kind):
     assert scene.iou(scene.evidence(with_stand, with_stand, scene.object)) > 0.98
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_turntable_that_every_mask_takes_in_is_removed(case, seed):
+    scene = case("turntable", seed)
+    assert scene.iou(scene.evidence(np.ones_like(scene.object))) > 0.97
+
+
 @pytest.mark.parametrize("kind", ["neighbours", "turned-over", "clean"])
 def test_right_masks_give_the_object_and_nothing_else(case, kind):
     scene = case(kind)
