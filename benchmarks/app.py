@@ -19,7 +19,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.app_upload import upload
 from benchmarks.chromium import launch
-from benchmarks.server import FACETRY, Server, seconds, wait_for
+from benchmarks.server import FACETRY, Server, seconds
 from pipelines.files.geometry import Geometry
 from pipelines.files.geometry_io import read_geometry, write_geometry
 from pipelines.samples.generate import write_sample
@@ -50,11 +50,8 @@ def batch(scratch: Path, samples: Path) -> None:
             photo.write_bytes(photo.read_bytes() + bytes(number + 1))
     with Server(scratch) as server, server.api(token := server.add_user("bench")[-1]) as api:
         push = partial(_push, server, token, scratch / "store")
-        began = time.perf_counter()
-        print(f"{BATCH} small captures, pushed and sorted: {seconds(push):.1f} s")
-        ready = "/projects/1/captures?state=ready&limit=1"
-        wait_for(lambda: api.get(ready).json()["count"] == BATCH, patience=900, pause=1)
-        print(f"all of them read: {time.perf_counter() - began:.1f} s")
+        print(f"{BATCH} small captures, pushed and read: {seconds(push):.1f} s")
+        assert api.get("/projects/1/captures?state=ready").json()["count"] == BATCH
         print(f"pushed again: {seconds(push):.1f} s")
         print(f"listing 100 of them: {seconds(lambda: api.get('/projects/1/captures')):.2f} s")
 
@@ -87,16 +84,13 @@ def viewer(scratch: Path, samples: Path) -> None:
         page = launch(playwright).new_page()
         token = _sign_in(page, server)
         for title, folder in (("5 million triangles", mesh), ("10 million points", cloud)):
+            began = time.perf_counter()
             address = _push(server, token, folder)
-            ingest = seconds(partial(_wait_until_read, server, token, address))
+            ingest = time.perf_counter() - began
             opening = seconds(partial(_first_picture, page, address))
-            print(f"{title}: read in {ingest:.1f} s, first picture after {opening:.1f} s")
-
-
-def _wait_until_read(server: Server, token: str, address: str) -> None:
-    with server.api(token) as api:
-        path = address.removeprefix(server.url)
-        wait_for(lambda: api.get(path).json()["state"] == "ready", pause=0.2)
+            print(
+                f"{title}: pushed and read in {ingest:.1f} s, first picture after {opening:.1f} s"
+            )
 
 
 def _first_picture(page: Page, address: str) -> None:

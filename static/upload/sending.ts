@@ -67,10 +67,10 @@ export class Sender {
     });
     await this.check(unsure);
     this.stage = "sending";
-    await this.forEach(
-      this.transfers.filter((each) => !each.sha256),
-      (each) => this.send(each),
-    );
+    // The largest go first, so that none is left to travel alone at the end.
+    const unsent = this.transfers.filter((each) => !each.sha256);
+    unsent.sort((a, b) => b.file.size - a.file.size);
+    await this.forEach(unsent, (each) => this.send(each));
     const files = Object.fromEntries(this.transfers.map((each) => [each.path, each.sha256]));
     return (await this.post<{ page: string }>("deliveries", { files, capture })).page;
   }

@@ -57,7 +57,8 @@ class Sender:
             for file in self._progress.each(unsure):
                 file.sha256 = file_sha256(file.path)
             self._check(unsure)
-        new = [file for file in files if not file.is_stored]
+        # The largest go first, so that none is left to travel alone at the end.
+        new = sorted((file for file in files if not file.is_stored), key=lambda file: -file.size)
         total = sum(file.size for file in new)
         with self._progress.stage("Uploading"), ThreadPoolExecutor(PARALLEL_FILES) as pool:
             self._stopped.clear()
