@@ -33,7 +33,10 @@ _CENTRED = 0.35
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Something joined to the core and clear of its supports, which the masks do not hold."""
+    """Something joined to the core and clear of its supports, which the masks leave out.
+
+    A neighbour's piece is the whole neighbour, with whatever of it the masks hold.
+    """
 
     part: np.ndarray
     chance: float  # that it belongs to the object

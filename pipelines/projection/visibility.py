@@ -80,11 +80,6 @@ class Scene:
         return elements, nearness
 
 
-def element_map(geometry: Geometry, camera: Camera) -> np.ndarray:
-    """(H, W) int32: the face or point seen in each pixel, or NOTHING."""
-    return Scene(geometry).look(camera).elements
-
-
 def disc_radii(points: np.ndarray) -> np.ndarray:
     """(N,) radii at which discs on `points` (N, 3) join into a surface."""
     rank = min(_DISC_NEIGHBOUR + 1, len(points))

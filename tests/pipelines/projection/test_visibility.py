@@ -6,11 +6,15 @@ from hypothesis import strategies as st
 from pipelines.capture.camera import Camera
 from pipelines.capture.lens import Lens
 from pipelines.files.geometry import Geometry
-from pipelines.projection.visibility import NOTHING, Scene, cropped, element_map
+from pipelines.projection.visibility import NOTHING, Scene, cropped
 
 PINHOLE = Lens.pinhole(64, 48, 50.0)
 BARREL = Lens("OPENCV", 320, 240, (250.0, 250.0, 160.0, 120.0, -0.2, 0.05, 0.002, 0.001))
 FISHEYE = Lens("OPENCV_FISHEYE", 320, 240, (180.0, 180.0, 160.0, 120.0, 0.02, 0.0, 0.0, 0.0))
+
+
+def element_map(geometry, camera):
+    return Scene(geometry).look(camera).elements
 
 
 def at_origin(lens):
