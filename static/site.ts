@@ -1,23 +1,15 @@
-// Brings each page to life. An element asks for its code by name, with `data-widget`.
+// Brings each page to life. An element names its code, a module in pages/, with `data-widget`.
 
 import htmx from "htmx.org";
 import { closest, on, showFailure } from "./dom";
 
 type Widget = { start(root: HTMLElement): void | Promise<void> };
 
-const widgets: Record<string, () => Promise<Widget>> = {
-  capture: () => import("./pages/capture"),
-  dropzone: () => import("./upload/dropzone"),
-  result: () => import("./pages/result"),
-  review: () => import("./pages/review"),
-  selection: () => import("./pages/selection"),
-};
-
 Object.assign(htmx.config, { allowEval: false, includeIndicatorStyles: false });
 
 for (const root of document.querySelectorAll<HTMLElement>("[data-widget]")) {
-  widgets[root.dataset.widget as string]()
-    .then((widget) => widget.start(root))
+  import(`./pages/${root.dataset.widget}.ts`)
+    .then((widget: Widget) => widget.start(root))
     .catch(showFailure);
 }
 

@@ -8,22 +8,31 @@ from ninja.security import django_auth
 
 from pipelines import __version__
 from pipelines.core.errors import InputError
-from webapp.captures import api as captures
-from webapp.datasets import api as datasets
-from webapp.datasets import tus
-from webapp.projects import api as projects
-from webapp.runs import api as runs
+from webapp.projects.api import TokenAuth
 
 api = NinjaAPI(
     title="Facetry",
     version=__version__,
     description="Upload captures, run jobs on them and download the results. Send a token from "
     "your account page as `Authorization: Bearer TOKEN`. A refusal's `detail` says why.",
-    auth=[projects.TokenAuth(), django_auth],
+    auth=[TokenAuth(), django_auth],
     urls_namespace="api",
 )
-for module in (projects, tus, datasets, captures, runs):
-    api.add_router("", module.router)
+for module in (
+    "projects.api",
+    "datasets.tus",
+    "datasets.api",
+    "captures.api",
+    "runs.api",
+    "annotations.api",
+    "exchange.api",
+    "parts.api",
+    "training.api",
+    "reports.api",
+    "comparisons.api",
+    "audits.api",
+):
+    api.add_router("", f"webapp.{module}.router")
 
 
 def _refuse(request: HttpRequest, status: int, detail: object) -> HttpResponse:

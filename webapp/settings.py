@@ -58,6 +58,12 @@ INSTALLED_APPS = [
     "webapp.datasets",
     "webapp.runs",
     "webapp.annotations",
+    "webapp.exchange",
+    "webapp.parts",
+    "webapp.training",
+    "webapp.reports",
+    "webapp.comparisons",
+    "webapp.audits",
 ]
 
 MIDDLEWARE = [

@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from webapp.api import api
 from webapp.captures import capture_views, project_views
@@ -30,4 +30,11 @@ urlpatterns = [
     path("runs/<int:run_id>", runs.run_page, name="run"),
     path("runs/<int:run_id>/cancel", runs.cancel, name="cancel-run"),
     path("runs/<int:run_id>/repeat", runs.repeat, name="repeat-run"),
+    path("", include("webapp.annotations.urls")),
+    path("", include("webapp.exchange.urls")),
+    path("", include("webapp.parts.urls")),
+    path("", include("webapp.training.urls")),
+    path("", include("webapp.reports.urls")),
+    path("", include("webapp.comparisons.urls")),
+    path("", include("webapp.audits.urls")),
 ]

@@ -1,68 +1,29 @@
-"""Every route, as a stranger, an outsider and a member. A new route fails until it is listed."""
+"""Every route, as a stranger, an outsider and a member. A new route fails until it is listed.
 
+Each module in routes/ lists one application's:
+- ROUTES: route -> the methods that any member may use, and those that a viewer may not.
+- BODIES: a route's last part -> a body that passes validation, so that the access check answers.
+- records(run, viewer): makes what the routes name, and returns the values of their parameters.
+"""
+
+import importlib
+import pkgutil
 import re
+from pathlib import Path
 
 import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from tests.webapp.cast import TUS
-from webapp.datasets.models import Delivery, Upload
 
 OPEN = {"healthz", "login", "logout", "welcome/<secret>", "api/", "api/docs", "api/openapi.json"}
 PERSONAL = {"", "account", "sample", "projects/new", "api/projects", "api/sample"}
 PERSONAL_RECORDS = {"account/tokens/<token_id>/revoke"}
 
-# Route -> the methods that any member may use, and those that a viewer may not.
-IN_PROJECT = {
-    "projects/<project_id>": ("GET", ""),
-    "projects/<project_id>/act": ("", "POST"),
-    "projects/<project_id>/review": ("GET", ""),
-    "projects/<project_id>/settings": ("", "GET POST"),
-    "projects/<project_id>/members": ("", "POST"),
-    "deliveries/<delivery_id>": ("GET", ""),
-    "captures/<capture_id>": ("GET", "POST"),
-    "captures/<capture_id>/details": ("", "POST"),
-    "captures/<capture_id>/isolate": ("", "POST"),
-    "runs/<run_id>": ("GET", ""),
-    "runs/<run_id>/cancel": ("", "POST"),
-    "runs/<run_id>/repeat": ("", "POST"),
-    "api/projects/<project_id>": ("GET", ""),
-    "api/projects/<project_id>/members": ("", "POST"),
-    "api/projects/<project_id>/uploads": ("", "OPTIONS POST"),
-    "api/projects/<project_id>/uploads/check": ("", "POST"),
-    "api/projects/<project_id>/deliveries": ("", "POST"),
-    "api/projects/<project_id>/captures": ("GET", ""),
-    "api/projects/<project_id>/accepted": ("GET", ""),
-    "api/uploads/<upload_id>": ("", "HEAD PATCH"),
-    "api/deliveries/<delivery_id>": ("GET", ""),
-    "api/versions/<version_id>/files": ("GET", ""),
-    "api/versions/<version_id>/files/<path>": ("GET", ""),
-    "api/versions/<version_id>/pictures/<size>/<path>": ("GET", ""),
-    "api/versions/<version_id>/proof": ("GET", ""),
-    "api/previews/<preview_id>": ("GET", ""),
-    "api/captures/<capture_id>": ("GET", "PATCH"),
-    "api/captures/<capture_id>/runs": ("GET", ""),
-    "api/captures/<capture_id>/runs/isolate": ("", "POST"),
-    "api/captures/<capture_id>/runs/export": ("", "POST"),
-    "api/runs/<run_id>": ("GET", ""),
-    "api/runs/<run_id>/cancel": ("", "POST"),
-    "api/runs/<run_id>/repeat": ("", "POST"),
-    "api/runs/<run_id>/undo": ("", "POST"),
-    "api/runs/<run_id>/verdict": ("", "PUT"),
-    "api/runs/<run_id>/files": ("GET", ""),
-    "api/runs/<run_id>/files/<path>": ("GET", ""),
-    "api/runs/<run_id>/download/<bundle>": ("GET", ""),
-    "api/runs/<run_id>/pictures/<size>/<path>": ("GET", ""),
-    "api/runs/<run_id>/portrait": ("GET", ""),
-    "api/runs/<run_id>/preview-labels": ("GET", ""),
-}
-# Bodies that pass validation, so that the access check is what answers.
-BODIES = {
-    "members": '{"username": "viewer", "role": "owner"}',
-    "check": '{"files": []}',
-    "deliveries": '{"files": {}}',
-    "verdict": '{"verdict": "accepted"}',
+TABLES = {
+    module.name: importlib.import_module(f"tests.webapp.routes.{module.name}")
+    for module in pkgutil.iter_modules([Path(__file__).with_name("routes")])
 }
 
 
@@ -72,26 +33,28 @@ def routes(resolver=None, prefix=""):
         yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
+@pytest.fixture(params=TABLES)
+def table(request):
+    return TABLES[request.param]
+
+
 @pytest.fixture
-def ask(project, run, viewer):
-    upload = Upload.objects.create(project=project, author=viewer.user, key="own", size=5)
+def ask(table, project, run, viewer):
     values = {
         "project_id": project.pk,
-        "delivery_id": Delivery.objects.get().pk,
         "capture_id": run.dataset_id,
         "version_id": run.version_id,
         "preview_id": run.preview.pk,
         "run_id": run.pk,
-        "upload_id": upload.pk,
         "size": "thumbnail",
         "bundle": "object",
         "path": run.version.summary["cover"],
-    }
+    } | table.records(run, viewer)
 
     def ask(client, method, route):
         own = values | ({"path": "labels.npy"} if "<run_id>/files" in route else {})
         url = "/" + re.sub(r"<(\w+)>", lambda name: str(own[name[1]]), route)
-        body = BODIES.get(route.rpartition("/")[2], "{}")
+        body = table.BODIES.get(route.rpartition("/")[2], "{}")
         headers = TUS | {"Upload-Length": "5", "Upload-Offset": "0"}
         return client.generic(method, url, body, "application/json", headers=headers)
 
@@ -99,11 +62,12 @@ def ask(project, run, viewer):
 
 
 def test_every_route_is_accounted_for():
-    assert set(routes()) == OPEN | PERSONAL | PERSONAL_RECORDS | IN_PROJECT.keys()
+    in_project = {route for table in TABLES.values() for route in table.ROUTES}
+    assert set(routes()) == OPEN | PERSONAL | PERSONAL_RECORDS | in_project
 
 
-def test_each_route_answers_only_those_who_may(ask, outsider, viewer):
-    for route, (anyone, not_viewer) in IN_PROJECT.items():
+def test_each_route_answers_only_those_who_may(table, ask, outsider, viewer):
+    for route, (anyone, not_viewer) in table.ROUTES.items():
         for method in f"{anyone} {not_viewer}".split():
             stranger = ask(Client(), method, route)
             assert stranger.status_code == 401 or stranger.url.startswith("/login"), route

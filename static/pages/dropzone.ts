@@ -1,8 +1,8 @@
 // Takes a dropped or picked folder, shows its upload, and leads on to what it became.
 
 import { find, on } from "../dom";
-import { fromDrop, fromInput, type Picked } from "./files";
-import { Sender } from "./sending";
+import { fromDrop, fromInput, type Picked } from "../upload/files";
+import { Sender } from "../upload/sending";
 
 const STAGES = {
   comparing: "Comparing with what is already here",

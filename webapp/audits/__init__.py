@@ -1,0 +1,1 @@
+"""Sign-off by random sample, and the project dashboard."""

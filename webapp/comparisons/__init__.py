@@ -1,0 +1,1 @@
+"""Two sets of labels, side by side."""
