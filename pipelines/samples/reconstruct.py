@@ -6,12 +6,12 @@ from scipy.spatial import KDTree
 
 from pipelines.capture.camera import Camera
 from pipelines.files.geometry import Geometry
+from pipelines.files.labels import UNSURE
 from pipelines.samples.options import Flaws
 from pipelines.samples.render import Frame
 from pipelines.samples.scene import Part, Scene
 from pipelines.samples.solids import waves
 from pipelines.samples.surface import Surface
-from pipelines.scoring.overlap import NOT_SCORED
 
 # The surface's roughness, in cells of the grid that it was fused on.
 _ROUGHNESS = 0.06
@@ -44,11 +44,11 @@ def meshed(
 
 
 def true_labels(scene: Scene, mesh: Geometry) -> np.ndarray:
-    """(F,) uint8: 1 for object, 0 for background, and NOT_SCORED for a face that touches both."""
+    """(F,) uint8: 1 for object, 0 for background, and UNSURE for a face that touches both."""
     if not scene.background_kept:
         return np.ones(mesh.element_count, dtype=np.uint8)
     corners = np.less(*_distances(scene.parts, mesh.vertices))[mesh.faces].sum(axis=1)
-    return np.array([0, NOT_SCORED, NOT_SCORED, 1], dtype=np.uint8)[corners]
+    return np.array([0, UNSURE, UNSURE, 1], dtype=np.uint8)[corners]
 
 
 def patchy(rng: np.random.Generator, points: np.ndarray, share: float, size: float) -> np.ndarray:

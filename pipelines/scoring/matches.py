@@ -1,0 +1,75 @@
+"""Whether each face, point or pixel is right, and the colours that show it everywhere."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from pipelines.files.labels import BACKGROUND, UNSURE
+
+
+class Match(IntEnum):
+    BACKGROUND = 0
+    CORRECT = 1
+    MISSED = 2
+    EXCESS = 3
+    WRONG_CLASS = 4
+    NOT_SCORED = 5
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+
+# Background keeps its own look. The default's hues are Okabe and Ito's, which colour-blind people
+# can tell apart; the isolation paper has red for missed and green for excess.
+PALETTES = {
+    "default": {
+        Match.CORRECT: "#56b4e9",
+        Match.MISSED: "#d55e00",
+        Match.EXCESS: "#f0e442",
+        Match.WRONG_CLASS: "#882255",
+        Match.NOT_SCORED: "#999999",
+    },
+    "published": {
+        Match.CORRECT: "#e8e8e8",
+        Match.MISSED: "#ff0000",
+        Match.EXCESS: "#00ff00",
+        Match.WRONG_CLASS: "#0000ff",
+        Match.NOT_SCORED: "#999999",
+    },
+}
+
+
+def matches(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """A uint8 `Match` for each item of two arrays of one shape."""
+    true, given = np.ogrid[:256, :256]
+    is_kept, is_wanted = (given != BACKGROUND) & (given != UNSURE), true != BACKGROUND
+    table = np.select(
+        [true == UNSURE, ~is_kept & ~is_wanted, given == true, ~is_kept, ~is_wanted],
+        [Match.NOT_SCORED, Match.BACKGROUND, Match.CORRECT, Match.MISSED, Match.EXCESS],
+        Match.WRONG_CLASS,
+    )
+    return table.astype(np.uint8)[np.asarray(truth, np.uint8), np.asarray(predicted, np.uint8)]
+
+
+def as_object(labels: np.ndarray) -> np.ndarray:
+    """Labels with every class but the background made 1, for scoring an isolation."""
+    return np.where(labels == UNSURE, np.uint8(UNSURE), (labels != BACKGROUND).view(np.uint8))
+
+
+def join_classes(known: Sequence[str], names: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """Match two class lists by name, whatever its case. The first of each is the background.
+
+    Returns `known` followed by the names that it lacks, and a table (256,) uint8 that turns values
+    of `names` into values of that list.
+    """
+    joined, table = list(known), np.full(256, UNSURE, np.uint8)
+    values = {name.casefold(): value for value, name in enumerate(known)}
+    table[BACKGROUND] = BACKGROUND
+    for value, name in enumerate(names[1:], 1):
+        if name.casefold() not in values:
+            values[name.casefold()] = len(joined)
+            joined.append(name)
+        table[value] = values[name.casefold()]
+    return joined, table
