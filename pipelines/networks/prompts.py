@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from pipelines.files.photos import turn_upright
+
 
 @dataclass(frozen=True, eq=False)
 class Prompt:
@@ -30,3 +32,17 @@ class Segmenter(Protocol):
 
     def propose(self, embedding: Any, prompts: Sequence[Prompt]) -> Proposals:
         """Masks for the prompts on one embedded picture."""
+
+    def settle(self, embedding: Any, prompt: Prompt, guess: np.ndarray | None = None) -> np.ndarray:
+        """The one reading (H / 4, W / 4) of a prompt that leaves little doubt.
+
+        `guess` holds logits of that shape to improve on.
+        """
+
+
+def upright_positions(stored: np.ndarray, orientation: int) -> np.ndarray:
+    """Shares (..., 2) of a photo's stored frame -> shares of the upright photo."""
+    # The upright picture's corners, in stored coordinates, give its axes.
+    corners = turn_upright(np.stack(np.meshgrid([0, 1], [0, 1]), axis=-1), orientation)
+    axes = np.array([corners[0, 1], corners[1, 0]]) - corners[0, 0]
+    return (stored - corners[0, 0]) @ axes.T

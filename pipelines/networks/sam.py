@@ -50,25 +50,13 @@ class Sam:
                     stored.put(picture, embedding)
                 yield embedding
 
-    @torch.inference_mode()
     def propose(self, embedding: Embedding, prompts: Sequence[Prompt]) -> Proposals:
-        fine, middle, coarse = (
-            embedding[level].to(self.device, torch.float32)[None]
-            for level in ("fine", "middle", "coarse")
-        )
-        encoder = self.model.prompt_encoder
-        points, kinds = (torch.from_numpy(part).to(self.device)[None] for part in _pack(prompts))
-        # The encoder expects indices of pixels at its training size.
-        tokens, _ = encoder(points * encoder.input_image_size - 0.5, kinds, None, None)
-        logits, quality, *_ = self.model.mask_decoder(
-            image_embeddings=coarse,
-            image_positional_embeddings=self._positions(*coarse.shape[2:]),
-            sparse_prompt_embeddings=tokens,
-            dense_prompt_embeddings=encoder.no_mask_embed.weight.view(1, -1, 1, 1),
-            multimask_output=True,
-            high_resolution_features=[fine, middle],
-        )
-        return Proposals(logits[0].cpu().numpy(), quality[0].cpu().numpy())
+        return self._decode(embedding, prompts, None, several=True)
+
+    def settle(
+        self, embedding: Embedding, prompt: Prompt, guess: np.ndarray | None = None
+    ) -> np.ndarray:
+        return self._decode(embedding, [prompt], guess, several=False).logits[0, 0]
 
     @torch.inference_mode()
     def encode(self, pictures: list[np.ndarray]) -> list[Embedding]:
@@ -89,6 +77,35 @@ class Sam:
             {name: level[index].half().contiguous() for name, level in levels.items()}
             for index in range(len(pictures))
         ]
+
+    @torch.inference_mode()
+    def _decode(
+        self,
+        embedding: Embedding,
+        prompts: Sequence[Prompt],
+        guess: np.ndarray | None,
+        several: bool,
+    ) -> Proposals:
+        fine, middle, coarse = (
+            embedding[level].to(self.device, torch.float32)[None]
+            for level in ("fine", "middle", "coarse")
+        )
+        encoder = self.model.prompt_encoder
+        points, kinds = (torch.from_numpy(part).to(self.device)[None] for part in _pack(prompts))
+        # The encoder expects indices of pixels at its training size.
+        tokens, _ = encoder(points * encoder.input_image_size - 0.5, kinds, None, None)
+        dense = encoder.no_mask_embed.weight.view(1, -1, 1, 1)
+        if guess is not None:
+            dense = encoder.mask_embed(coarse.new_tensor(guess)[None, None])
+        logits, quality, *_ = self.model.mask_decoder(
+            image_embeddings=coarse,
+            image_positional_embeddings=self._positions(*coarse.shape[2:]),
+            sparse_prompt_embeddings=tokens,
+            dense_prompt_embeddings=dense,
+            multimask_output=several,
+            high_resolution_features=[fine, middle],
+        )
+        return Proposals(logits[0].cpu().numpy(), quality[0].cpu().numpy())
 
     def _positions(self, rows: int, columns: int) -> torch.Tensor:
         """(1, C, rows, columns): the positional code of each cell's centre."""

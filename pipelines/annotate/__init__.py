@@ -1,0 +1,1 @@
+"""Help with labelling: masks from clicks, and labels spread to every view."""
