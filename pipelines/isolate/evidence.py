@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.isolate.survey import Survey
 from pipelines.projection.surface import Surface
+from pipelines.projection.survey import Survey
 from pipelines.projection.voting import Observation, Tally
 
 

@@ -12,9 +12,9 @@ from pipelines.capture.capture import Capture
 from pipelines.core.errors import InputError
 from pipelines.files.geometry import Geometry
 from pipelines.isolate.evidence import Evidence
-from pipelines.isolate.site import Frame, Site
 from pipelines.projection.graph import Graph
 from pipelines.projection.proxy import Proxy
+from pipelines.projection.site import Frame, Site
 from pipelines.projection.surface import Surface
 
 EVIDENCE_FILE = "evidence.npz"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.core.errors import InputError
-from pipelines.isolate.site import Frame
 from pipelines.isolate.spec import BaseChoice, IsolateSettings
+from pipelines.projection.site import Frame
 from pipelines.projection.surface import Surface
 
 # A spot further from the surface than this share of the cameras' distance was not picked on it.

@@ -1,8 +1,7 @@
 """Asking the network about photos: first what the subject is, then where exactly it ends."""
 
-from collections.abc import Iterable, Iterator
-from itertools import compress, tee
-from typing import Any
+from collections.abc import Iterator
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -10,12 +9,18 @@ from scipy.special import expit
 
 from pipelines.capture.capture import View
 from pipelines.core.progress import Progress
-from pipelines.files.photos import turn_upright
 from pipelines.isolate.evidence import Ballot
-from pipelines.isolate.shots import PICTURE_SIDE, Shot, box_around, prompts_for, take_shot
 from pipelines.isolate.solve import Solution
 from pipelines.isolate.subject import agree_on_subject, candidates_in, opening_prompts
-from pipelines.networks.prompts import Segmenter
+from pipelines.networks.prompts import Segmenter, upright_positions
+from pipelines.projection.shots import (
+    PICTURE_SIDE,
+    Shot,
+    best_mask,
+    box_around,
+    embedded,
+    take_shot,
+)
 from pipelines.projection.threads import in_threads
 from pipelines.projection.visibility import Scene
 from pipelines.projection.voting import observe
@@ -58,20 +63,6 @@ def look_closer(
         yield shot.view
 
 
-def best_mask(
-    segmenter: Segmenter, embedding: Any, expected: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """The logits (S, S) most like `expected` (1, 0, or NaN without geometry), and their IoU."""
-    proposals = segmenter.propose(embedding, prompts_for(expected == 1))
-    logits = proposals.logits.reshape(-1, *expected.shape)
-    masks = logits > 0
-    # A pixel without geometry may be a hole in the object, so it counts for less.
-    excess = masks[:, expected == 0].sum(axis=1) + 0.3 * masks[:, np.isnan(expected)].sum(axis=1)
-    fits = masks[:, expected == 1].sum(axis=1) / ((expected == 1).sum() + excess)
-    best = np.argmax(fits + 0.2 * proposals.quality.ravel())
-    return logits[best], float(fits[best])
-
-
 def next_views(ballot: Ballot, guess: Solution, count: int) -> list[View]:
     """The views that add most to what is known of the object and its border."""
     survey, patches = ballot.survey, guess.tiles.surface
@@ -92,11 +83,6 @@ def next_views(ballot: Ballot, guess: Solution, count: int) -> list[View]:
     return chosen
 
 
-def embedded(segmenter: Segmenter, shots: Iterable[Shot]) -> Iterator[tuple[Shot, Any]]:
-    shots, again = tee(shots)
-    return zip(shots, segmenter.embed(shot.picture for shot in again), strict=True)
-
-
 def _vote(ballot: Ballot, shot: Shot, logits: np.ndarray, trust: float, *, prompted: bool) -> None:
     observation = observe(ballot.survey.surface, shot.sight)
     chances = expit(cv2.resize(shot.to_stored(logits), shot.picture.shape[:2]))
@@ -107,8 +93,5 @@ def _vote(ballot: Ballot, shot: Shot, logits: np.ndarray, trust: float, *, promp
 def _upright_origin(view: View) -> np.ndarray:
     """(2,) where the origin appears in the upright photo, as shares of it."""
     photo = view.photo
-    x, y = np.nan_to_num(view.camera.project(np.zeros((1, 3)))[0][0] / (photo.width, photo.height))
-    # The upright picture's corners, in stored coordinates, give its axes.
-    corners = turn_upright(np.stack(np.meshgrid([0, 1], [0, 1]), axis=-1), photo.orientation)
-    axes = np.array([corners[0, 1], corners[1, 0]]) - corners[0, 0]
-    return np.clip(axes @ ((x, y) - corners[0, 0]), 0.05, 0.95)
+    stored = view.camera.project(np.zeros((1, 3)))[0][0] / (photo.width, photo.height)
+    return np.clip(upright_positions(np.nan_to_num(stored), photo.orientation), 0.05, 0.95)

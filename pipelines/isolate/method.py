@@ -15,14 +15,14 @@ from pipelines.isolate.hints import Hints
 from pipelines.isolate.looking import find_subject, look_closer, next_views
 from pipelines.isolate.own_masks import vote_with_masks
 from pipelines.isolate.rim import full_labels
-from pipelines.isolate.site import Frame, Site
 from pipelines.isolate.solve import Solution, solve
 from pipelines.isolate.spec import IsolateSettings
-from pipelines.isolate.survey import survey
 from pipelines.networks.loading import Network
 from pipelines.networks.prompts import Segmenter
 from pipelines.projection.framing import up_direction
 from pipelines.projection.silhouettes import Silhouettes
+from pipelines.projection.site import Frame, Site
+from pipelines.projection.survey import survey
 
 _ROUNDS = 2
 _VIEWS_PER_ROUND = 5

@@ -10,8 +10,8 @@ from pipelines.core.progress import Progress
 from pipelines.files.geometry_io import write_geometry
 from pipelines.files.masks import mask_names, write_mask
 from pipelines.isolate.method import Isolation
-from pipelines.isolate.refine import refined_masks
 from pipelines.networks.prompts import Segmenter
+from pipelines.projection.refine import refined_masks
 from pipelines.projection.threads import in_threads
 
 

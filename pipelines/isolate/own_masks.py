@@ -10,8 +10,8 @@ from pipelines.capture.capture import View
 from pipelines.core.progress import Progress
 from pipelines.files.masks import read_mask
 from pipelines.isolate.evidence import Ballot
-from pipelines.isolate.site import Site
 from pipelines.projection.framing import spread_views
+from pipelines.projection.site import Site
 from pipelines.projection.threads import in_threads
 from pipelines.projection.visibility import reduced
 from pipelines.projection.voting import Observation, observe

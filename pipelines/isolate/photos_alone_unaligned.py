@@ -16,8 +16,8 @@ from scipy.special import logit
 from pipelines.core.progress import Progress
 from pipelines.files.masks import mask_names, read_mask, write_mask
 from pipelines.files.photos import Photo, turn_back, turn_upright
-from pipelines.isolate.looking import best_mask
 from pipelines.networks.prompts import Segmenter
+from pipelines.projection.shots import best_mask
 
 _PICTURE_SIDE = 672
 _SIDE = _PICTURE_SIDE // 4

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from pipelines.isolate.site import Site
+from pipelines.projection.site import Site
 from pipelines.projection.surface import Surface, dot, surface_of
 
 # How hard an element holds to the proxy's label, as the inverse of a length in proxy elements.

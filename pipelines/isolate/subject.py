@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from pipelines.isolate.shots import Shot, spread_points
 from pipelines.networks.prompts import Prompt, Proposals
+from pipelines.projection.shots import Shot, spread_points
 
 _POINTS = 7
 # Half-widths of the boxes that ask for whatever fills the middle of the frame.

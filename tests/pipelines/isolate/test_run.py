@@ -15,10 +15,10 @@ from pipelines.core.progress import Progress
 from pipelines.core.result import execute, read_result
 from pipelines.files.geometry_io import read_geometry, write_geometry
 from pipelines.files.masks import read_mask, write_mask
-from pipelines.isolate import site
 from pipelines.isolate.evidence_file import EVIDENCE_FILE
 from pipelines.isolate.run import isolate
 from pipelines.isolate.spec import ISOLATE, IsolateSettings
+from pipelines.projection import site
 from pipelines.samples.generate import write_sample
 from pipelines.samples.options import Size
 from pipelines.scoring.overlap import overlap

@@ -13,10 +13,10 @@ from pipelines.files.geometry import Geometry
 from pipelines.isolate.confidence import assess
 from pipelines.isolate.evidence import Ballot
 from pipelines.isolate.hints import Hints
-from pipelines.isolate.site import Frame, Site
 from pipelines.isolate.solve import solve
-from pipelines.isolate.survey import Survey, survey
 from pipelines.projection.framing import up_direction
+from pipelines.projection.site import Frame, Site
+from pipelines.projection.survey import Survey, survey
 from pipelines.projection.voting import observe
 from pipelines.samples.generate import write_sample
 from pipelines.samples.options import Size

@@ -1,7 +1,9 @@
 """The part of a photo that the network is shown, with the geometry as it appears there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import tee
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from pipelines.capture.camera import Camera
 from pipelines.capture.capture import View
 from pipelines.files.photos import turn_back, turn_upright
-from pipelines.networks.prompts import Prompt
+from pipelines.networks.prompts import Prompt, Segmenter
 from pipelines.projection.visibility import Box, Sight, cropped, reduced
 
 # Two of the encoder's 224 px windows: no padding, and a seventh of the cost of 1024 px.
@@ -71,6 +73,25 @@ def box_around(view: View, points: np.ndarray) -> Box | None:
     low, high = np.floor((low - margin) / step) * step, np.ceil((high + margin) / step) * step
     left, top, right, bottom = np.clip([low, high], 0, size).astype(int).ravel().tolist()
     return left, top, right, bottom
+
+
+def embedded(segmenter: Segmenter, shots: Iterable[Shot]) -> Iterator[tuple[Shot, Any]]:
+    shots, again = tee(shots)
+    return zip(shots, segmenter.embed(shot.picture for shot in again), strict=True)
+
+
+def best_mask(
+    segmenter: Segmenter, embedding: Any, expected: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The logits (S, S) most like `expected` (1, 0, or NaN without geometry), and their IoU."""
+    proposals = segmenter.propose(embedding, prompts_for(expected == 1))
+    logits = proposals.logits.reshape(-1, *expected.shape)
+    masks = logits > 0
+    # A pixel without geometry may be a hole in the object, so it counts for less.
+    excess = masks[:, expected == 0].sum(axis=1) + 0.3 * masks[:, np.isnan(expected)].sum(axis=1)
+    fits = masks[:, expected == 1].sum(axis=1) / ((expected == 1).sum() + excess)
+    best = np.argmax(fits + 0.2 * proposals.quality.ravel())
+    return logits[best], float(fits[best])
 
 
 def prompts_for(region: np.ndarray) -> list[Prompt]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from pipelines.capture.capture import View
 from pipelines.core.errors import InputError
-from pipelines.isolate.site import Site
 from pipelines.projection.framing import spread_views
 from pipelines.projection.patches import divide
+from pipelines.projection.site import Site
 from pipelines.projection.surface import Surface, dot, group_means, surface_of, unit
 from pipelines.projection.threads import in_threads
 from pipelines.projection.visibility import reduced

@@ -7,7 +7,7 @@ from pipelines.capture.capture import View
 from pipelines.capture.lens import Lens
 from pipelines.files.geometry import Geometry
 from pipelines.files.photos import open_photo
-from pipelines.isolate.shots import box_around, take_shot
+from pipelines.projection.shots import box_around, take_shot
 from pipelines.projection.visibility import Scene
 from pipelines.scoring.overlap import overlap
 

@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from pipelines.capture.capture import View
-from pipelines.isolate.looking import best_mask, embedded
-from pipelines.isolate.shots import Shot, box_around, take_shot
 from pipelines.networks.prompts import Segmenter
+from pipelines.projection.shots import Shot, best_mask, box_around, embedded, take_shot
 from pipelines.projection.silhouettes import Silhouettes
 from pipelines.projection.threads import in_threads
 
