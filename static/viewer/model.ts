@@ -12,11 +12,16 @@ import {
   Sphere,
   Texture,
   Vector3,
+  Vector4,
 } from "three";
+import { levelsOf, OBJECT_AND_BACKGROUND, type Palette } from "./colours";
 import type { Preview } from "./preview";
 import { fragmentShader, vertexShader } from "./shaders";
+import { PICKABLE } from "./stage";
+import { Table } from "./table";
 
 const CLAY = 215;
+const LABEL_VALUES = 256;
 // Framing looks at this many elements, and ignores the outermost few, which may be stray.
 const FRAMING_SAMPLE = 20_000;
 const STRAY_SHARE = 0.001;
@@ -27,14 +32,17 @@ export class Model {
     mode: { value: 1 },
     isPicking: { value: false },
     inside: { value: 0 },
-    canvasHeight: { value: 1 },
+    viewHeight: { value: 1 },
+    /** How fully the labels' colours cover the model's own. */
+    cover: { value: 1 },
+    /** What lies on the positive side of this plane is striped. */
+    cut: { value: new Vector4(0, 0, 0, 0) },
+    cutColour: { value: [0, 0, 0] },
   };
-  private readonly count: number;
+  readonly count: number;
   private readonly corners: number;
-  /** The element that each drawn vertex belongs to. */
-  private readonly elements: Float32Array;
-  private readonly verdicts: BufferAttribute;
-  private labels?: Uint8Array;
+  private readonly tables: Record<"labels" | "doubts" | "palette" | "hidden", Table>;
+  private labels: Uint8Array = new Uint8Array();
 
   static async of(preview: Preview): Promise<Model> {
     const textures = preview.materials.map(({ texture }) => texture && decode(texture));
@@ -47,13 +55,15 @@ export class Model {
   ) {
     this.corners = preview.faces ? 3 : 1;
     this.count = (preview.faces ?? preview.positions).length / 3;
+    this.tables = {
+      labels: new Table(this.count),
+      doubts: new Table(this.count),
+      palette: new Table(LABEL_VALUES, 4),
+      hidden: new Table(LABEL_VALUES),
+    };
+    this.setPalette(OBJECT_AND_BACKGROUND);
     const geometry = new BufferGeometry();
-    const order = this.groupByMaterial(geometry);
-    this.elements = new Float32Array(this.count * this.corners).map(
-      (_, drawn) => order[Math.floor(drawn / this.corners)],
-    );
-    this.verdicts = new BufferAttribute(new Uint8Array(this.elements.length * 2), 2, true);
-    this.fill(geometry.setAttribute("verdict", this.verdicts));
+    this.fill(geometry, this.groupByMaterial(geometry));
 
     const materials = preview.materials.map((each, i) => this.material(each.colour, textures[i]));
     const plain = this.material([1, 1, 1]);
@@ -61,17 +71,31 @@ export class Model {
       ? new Mesh(geometry, preview.faceMaterials ? materials : plain)
       : new Points(geometry, plain);
     this.object.frustumCulled = false;
+    this.object.layers.enable(PICKABLE);
+    this.object.onBeforeRender = (renderer) => {
+      this.uniforms.viewHeight.value = renderer.getCurrentViewport(new Vector4()).height;
+    };
   }
 
-  /** `verdicts` holds every element's label, and then every element's uncertainty. */
-  setVerdicts(verdicts: Uint8Array): void {
-    this.labels = verdicts.subarray(0, this.count);
-    const array = this.verdicts.array;
-    this.elements.forEach((element, drawn) => {
-      array[2 * drawn] = verdicts[element];
-      array[2 * drawn + 1] = verdicts[this.count + element];
-    });
-    this.verdicts.needsUpdate = true;
+  setLabels(labels: Uint8Array): void {
+    this.labels = labels;
+    this.tables.labels.set(labels);
+  }
+
+  setDoubts(doubts: Uint8Array): void {
+    this.tables.doubts.set(doubts);
+  }
+
+  setPalette(palette: Palette): void {
+    const entry = (value: number) =>
+      palette[value] ? [...levelsOf(palette[value]), 255] : [0, 0, 0, 0];
+    this.tables.palette.set(
+      Array.from({ length: LABEL_VALUES }, (_, value) => entry(value)).flat(),
+    );
+  }
+
+  setHidden(hidden: ReadonlySet<number>): void {
+    this.tables.hidden.set(Array.from({ length: LABEL_VALUES }, (_, value) => +hidden.has(value)));
   }
 
   centreOf(element: number): Vector3 {
@@ -80,9 +104,12 @@ export class Model {
     return centre.divideScalar(this.corners);
   }
 
-  /** Around the object where there is one, and otherwise nothing. */
-  objectBounds(): Sphere | undefined {
-    const kept = [...(this.labels?.keys() ?? [])].filter((element) => this.labels?.[element]);
+  /** Around the elements whose labels are wanted, or nothing where there are none. */
+  boundsOf(isWanted: (label: number) => boolean): Sphere | undefined {
+    const kept: number[] = [];
+    this.labels.forEach((label, element) => {
+      if (isWanted(label)) kept.push(element);
+    });
     if (!kept.length) return undefined;
     const step = Math.ceil(kept.length / FRAMING_SAMPLE);
     const points = kept.filter((_, i) => i % step === 0).map((element) => this.centreOf(element));
@@ -129,26 +156,30 @@ export class Model {
   }
 
   /** Faces get vertices of their own, since WebGL has no other way to label a face. */
-  private fill(geometry: BufferGeometry): void {
+  private fill(geometry: BufferGeometry, order: Uint32Array): void {
     const { faces, positions, colours, uvs, materials, normals, spacings } = this.preview;
-    const total = this.elements.length;
+    const { corners } = this;
+    const total = this.count * corners;
     const isTextured = materials.some(({ texture }) => texture);
+    const elements = new Float32Array(total);
     const drawnPositions = new Float32Array(3 * total);
     const drawnColours = new Uint8Array(3 * total).fill(isTextured ? 255 : CLAY);
-    const drawnUvs = new Float32Array(2 * total);
-    this.elements.forEach((element, drawn) => {
-      const corner = this.corners * element + (drawn % this.corners);
+    const drawnUvs = new Float32Array(isTextured ? 2 * total : 0);
+    for (let drawn = 0; drawn < total; drawn++) {
+      const element = order[Math.floor(drawn / corners)];
+      const corner = corners * element + (drawn % corners);
       const vertex = faces ? faces[corner] : element;
+      elements[drawn] = element;
       for (let axis = 0; axis < 3; axis++) {
         drawnPositions[3 * drawn + axis] = positions[3 * vertex + axis];
         if (colours && !isTextured) drawnColours[3 * drawn + axis] = colours[3 * vertex + axis];
-        if (uvs && axis < 2) drawnUvs[2 * drawn + axis] = uvs[2 * corner + axis];
+        if (uvs && isTextured && axis < 2) drawnUvs[2 * drawn + axis] = uvs[2 * corner + axis];
       }
-    });
+    }
     geometry.setAttribute("position", new BufferAttribute(drawnPositions, 3));
     geometry.setAttribute("colour", new BufferAttribute(drawnColours, 3, true));
-    geometry.setAttribute("uv", new BufferAttribute(drawnUvs, 2));
-    geometry.setAttribute("element", new BufferAttribute(this.elements, 1));
+    geometry.setAttribute("element", new BufferAttribute(elements, 1));
+    if (isTextured) geometry.setAttribute("uv", new BufferAttribute(drawnUvs, 2));
     if (normals) geometry.setAttribute("normal", new BufferAttribute(normals, 3, true));
     if (spacings) geometry.setAttribute("spacing", new BufferAttribute(spacings, 1));
   }
@@ -156,6 +187,10 @@ export class Model {
   private material(colour: number[], map?: Texture): ShaderMaterial {
     // A photographed surface brings its own light; a bare one needs ours.
     const hasOwnColours = Boolean(map ?? this.preview.colours);
+    const tables = Object.entries(this.tables).map(([name, { texture }]) => [
+      name,
+      { value: texture },
+    ]);
     return new ShaderMaterial({
       vertexShader,
       fragmentShader,
@@ -163,6 +198,7 @@ export class Model {
       defines: { TEXTURED: Boolean(map), CLOUD: !this.preview.faces },
       uniforms: {
         ...this.uniforms,
+        ...Object.fromEntries(tables),
         relief: { value: hasOwnColours ? 0.15 : 1 },
         tint: { value: hasOwnColours ? [1, 1, 1] : colour },
         map: { value: map },

@@ -3,6 +3,7 @@
 import {
   Group,
   MathUtils,
+  Matrix4,
   PerspectiveCamera,
   Scene,
   type Sphere,
@@ -15,6 +16,9 @@ import {
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Triple } from "./preview";
 
+/** The layer of what `sample` draws. */
+export const PICKABLE = 1;
+
 const FIELD_OF_VIEW = 40;
 const MARGIN = 1.25;
 const KEY_TURN = MathUtils.degToRad(10);
@@ -26,11 +30,14 @@ export class Stage {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
   /** Called when the user takes hold of the camera. */
   onMove = () => {};
-  /** Called before each picture, with the canvas's height in pixels. */
-  onDraw = (_height: number) => {};
+  /** Called before each picture. */
+  onDraw = () => {};
+  /** Called after each picture, to move what the page lays over it. */
+  onDrawn = () => {};
+  readonly controls: OrbitControls;
   private readonly scene = new Scene().add(this.world);
   private readonly renderer: WebGLRenderer;
-  private readonly controls: OrbitControls;
+  private twin?: Stage;
   private reach?: Vector2;
   private isDrawDue = false;
 
@@ -45,7 +52,7 @@ export class Stage {
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.zoomToCursor = true;
     this.controls.addEventListener("start", () => this.release());
-    this.controls.addEventListener("change", () => this.draw());
+    this.controls.addEventListener("change", () => this.moved());
     canvas.addEventListener("keydown", (event) => this.steer(event));
     new ResizeObserver(() => this.draw()).observe(canvas);
   }
@@ -56,11 +63,34 @@ export class Stage {
     this.isDrawDue = true;
     requestAnimationFrame(() => {
       this.isDrawDue = false;
+      this.renderer.setSize(this.canvas.clientWidth, this.canvas.clientHeight, false);
       this.fitLens();
-      this.onDraw(this.canvas.height);
+      this.onDraw();
       this.renderer.render(this.scene, this.camera);
       this.canvas.dataset.drawn = "";
+      this.onDrawn();
     });
+  }
+
+  /** From now on, both stages show the same view, whichever of them is moved. */
+  link(twin: Stage): void {
+    [this.twin, twin.twin] = [twin, this];
+    this.moved();
+  }
+
+  /** Where the camera stands, in the preview's frame. */
+  get eye(): Vector3 {
+    return this.world.worldToLocal(this.camera.position.clone());
+  }
+
+  /** From the preview's frame to the canvas, which runs from -1 to 1, rightwards and up. */
+  get projection(): Matrix4 {
+    this.fitLens();
+    this.camera.updateMatrixWorld();
+    const { projectionMatrix, matrixWorldInverse } = this.camera;
+    return new Matrix4()
+      .multiplyMatrices(projectionMatrix, matrixWorldInverse)
+      .multiply(this.world.matrixWorld);
   }
 
   /** Fills the view with `bounds`, seen from the side of `from`, or from where the camera is. */
@@ -76,7 +106,7 @@ export class Stage {
     this.controls.target.copy(centre);
     this.camera.position.copy(centre).add(side);
     this.controls.update();
-    this.draw();
+    this.moved();
   }
 
   /** Stands where a photo was taken; `reach` holds the tangents of the angles to show. */
@@ -87,7 +117,7 @@ export class Stage {
     this.camera.up.copy(this.toScene(top));
     this.camera.lookAt(this.controls.target);
     this.camera.up.copy(UP);
-    this.draw();
+    this.moved();
   }
 
   /** Where a point of the preview lies on the canvas, or nothing where it is behind the camera. */
@@ -97,19 +127,32 @@ export class Stage {
     return Math.abs(z) < 1 ? { x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2 } : undefined;
   }
 
-  /** Draws `side` by `side` pixels about a spot, off screen, and returns them as RGBA. */
-  sample(x: number, y: number, side: number): Uint8Array {
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    const target = new WebGLRenderTarget(side, side);
-    const pixels = new Uint8Array(4 * side * side);
-    this.camera.setViewOffset(width, height, x - side / 2, y - side / 2, side, side);
-    this.renderer.setRenderTarget(target);
-    this.renderer.render(this.scene, this.camera);
-    this.renderer.readRenderTargetPixels(target, 0, 0, side, side, pixels);
-    this.renderer.setRenderTarget(null);
-    this.camera.clearViewOffset();
+  /** Draws what can be picked in a part of the canvas, off screen. Rows run from the bottom up. */
+  sample(left: number, top: number, width: number, height: number): Uint32Array {
+    const { camera, canvas, renderer } = this;
+    const target = new WebGLRenderTarget(width, height);
+    const pixels = new Uint8Array(4 * width * height);
+    camera.setViewOffset(canvas.clientWidth, canvas.clientHeight, left, top, width, height);
+    camera.layers.set(PICKABLE);
+    renderer.setRenderTarget(target);
+    renderer.render(this.scene, camera);
+    renderer.readRenderTargetPixels(target, 0, 0, width, height, pixels);
+    renderer.setRenderTarget(null);
+    camera.layers.enableAll();
+    camera.clearViewOffset();
     target.dispose();
-    return pixels;
+    return new Uint32Array(pixels.buffer);
+  }
+
+  private moved(): void {
+    const { twin } = this;
+    this.draw();
+    if (!twin) return;
+    twin.reach = this.reach;
+    twin.camera.position.copy(this.camera.position);
+    twin.camera.quaternion.copy(this.camera.quaternion);
+    twin.controls.target.copy(this.controls.target);
+    twin.draw();
   }
 
   private toScene(point: Vector3): Vector3 {
@@ -119,11 +162,11 @@ export class Stage {
   private release(): void {
     this.reach = undefined;
     this.onMove();
+    this.twin?.onMove();
   }
 
   private fitLens(): void {
     const { camera, canvas, reach } = this;
-    this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
     camera.aspect = canvas.clientWidth / canvas.clientHeight;
     const tangent = reach && 1.02 * Math.max(reach.y, reach.x / camera.aspect);
     camera.fov = tangent ? MathUtils.radToDeg(2 * Math.atan(tangent)) : FIELD_OF_VIEW;

@@ -1,4 +1,4 @@
-// A capture on a stage: its model in one of several modes, its cameras, and marked spots.
+// A capture on a stage: its model in one of several modes, its cameras, spots and boxes.
 
 import {
   Group,
@@ -9,7 +9,9 @@ import {
   SphereGeometry,
   Vector3,
 } from "three";
+import { type Box, boxLines } from "./boxes";
 import { frustumLines, Shot } from "./cameras";
+import type { Palette } from "./colours";
 import { Model, quantile } from "./model";
 import { loadPreview, type Preview, type Triple } from "./preview";
 import { MODES, type Mode } from "./shaders";
@@ -22,6 +24,7 @@ const CAMERA_REACH = 26;
 const FRUSTUM_DEPTH = 0.1;
 const SPOT_RADIUS = 0.006;
 const NEARNESS = 0.04;
+const UNSURE = 255;
 
 export interface Spot {
   at: Triple;
@@ -36,6 +39,8 @@ export class Viewer {
   private readonly distance: number;
   private readonly frusta: LineSegments;
   private readonly spots = new Group();
+  private readonly boxes = new Group();
+  private hidden: ReadonlySet<number> = new Set();
   private readonly winding: number;
   private sheet?: Awaited<ReturnType<Shot["sheet"]>>;
   private photoOpacity = 1;
@@ -49,8 +54,8 @@ export class Viewer {
 
   private constructor(
     canvas: HTMLCanvasElement,
-    private readonly preview: Preview,
-    private readonly model: Model,
+    readonly preview: Preview,
+    readonly model: Model,
     up: Triple,
   ) {
     this.stage = new Stage(canvas, up);
@@ -61,13 +66,33 @@ export class Viewer {
     this.bounds = new Sphere(new Vector3(), this.distance * Math.min(0.5, this.shots[0].reach.y));
     this.frusta = frustumLines(this.shots, FRUSTUM_DEPTH * this.distance);
     this.winding = model.windingTowards(this.shots[0].centre);
-    this.stage.world.add(model.object, this.frusta, this.spots);
-    this.stage.onDraw = (height) => this.prepare(height);
+    this.stage.world.add(model.object, this.frusta, this.spots, this.boxes);
+    this.stage.onDraw = () => this.prepare();
   }
 
+  /** `verdicts` holds every element's label, and then perhaps every element's uncertainty. */
   setVerdicts(verdicts: Uint8Array): void {
-    this.model.setVerdicts(verdicts);
-    this.bounds = this.model.objectBounds() ?? this.bounds;
+    const { model } = this;
+    model.setLabels(verdicts.subarray(0, model.count));
+    model.setDoubts(verdicts.subarray(model.count));
+    this.bounds = model.boundsOf((label) => label > 0 && label < UNSURE) ?? this.bounds;
+    this.stage.draw();
+  }
+
+  setPalette(palette: Palette): void {
+    this.model.setPalette(palette);
+    this.stage.draw();
+  }
+
+  setHidden(labels: Iterable<number>): void {
+    this.hidden = new Set(labels);
+    this.model.setHidden(this.hidden);
+    this.stage.draw();
+  }
+
+  setBoxes(boxes: Box[]): void {
+    this.boxes.clear();
+    for (const box of boxes) this.boxes.add(boxLines(box, this.preview.origin));
     this.stage.draw();
   }
 
@@ -81,7 +106,7 @@ export class Viewer {
     this.spots.clear();
     for (const { at, colour } of spots) {
       const marker = new Mesh(ball, new MeshBasicMaterial({ color: colour }));
-      marker.position.set(...at).sub(new Vector3(...this.preview.origin));
+      marker.position.copy(this.toPreview(at));
       this.spots.add(marker);
     }
     this.stage.draw();
@@ -104,6 +129,11 @@ export class Viewer {
     const typical = (shot: Shot) => (isOneSided ? shot.forward.dot(usual) : 0);
     const best = this.shots.reduce((a, b) => (typical(b) > typical(a) ? b : a));
     this.stage.frame(this.bounds, best.centre);
+  }
+
+  frameClass(label: number): void {
+    const bounds = this.model.boundsOf((each) => each === label);
+    if (bounds) this.stage.frame(bounds.set(bounds.center, this.notTooClose(bounds.radius)));
   }
 
   async lookThrough(index: number, photoUrl: string): Promise<void> {
@@ -144,27 +174,37 @@ export class Viewer {
 
   /** The surface at this spot of the canvas, in the geometry's own coordinates. */
   surfaceAt(x: number, y: number): Triple | undefined {
-    const others = this.stage.world.children.filter((o) => o !== this.model.object && o.visible);
-    const setPicking = (isPicking: boolean) => {
-      this.model.uniforms.isPicking.value = isPicking;
-      for (const other of others) other.visible = !isPicking;
-    };
-    setPicking(true);
-    const pixels = new Uint32Array(this.stage.sample(x, y, PICK_SIDE).buffer);
-    setPicking(false);
+    const pixels = this.elementsIn(x - PICK_SIDE / 2, y - PICK_SIDE / 2, PICK_SIDE, PICK_SIDE);
     const middle = (PICK_SIDE - 1) / 2;
     const miss = (i: number) =>
       Math.hypot((i % PICK_SIDE) - middle, Math.floor(i / PICK_SIDE) - middle);
     const [nearest] = [...pixels.keys()].filter((i) => pixels[i]).sort((a, b) => miss(a) - miss(b));
     if (nearest === undefined) return undefined;
-    const centre = this.model.centreOf((pixels[nearest] & 0xffffff) - 1);
+    const centre = this.model.centreOf(pixels[nearest] - 1);
     return centre.add(new Vector3(...this.preview.origin)).toArray();
   }
 
-  private prepare(height: number): void {
+  /** One more than the element that is seen in each pixel, or 0. Rows run from the bottom up. */
+  elementsIn(left: number, top: number, width: number, height: number): Uint32Array {
+    this.model.uniforms.isPicking.value = true;
+    const pixels = this.stage.sample(left, top, width, height);
+    this.model.uniforms.isPicking.value = false;
+    return pixels;
+  }
+
+  /** From the geometry's own coordinates. */
+  toPreview(at: Triple): Vector3 {
+    return new Vector3(...at).sub(new Vector3(...this.preview.origin));
+  }
+
+  private notTooClose(radius: number): number {
+    return Math.max(radius, NEARNESS * this.distance);
+  }
+
+  private prepare(): void {
+    for (const box of this.boxes.children) box.visible = !this.hidden.has(box.userData.label);
     this.frusta.visible = this.showsCameras && !this.sheet;
     this.model.uniforms.inside.value = this.frusta.visible ? this.winding : 0;
-    this.model.uniforms.canvasHeight.value = height;
     if (this.sheet) this.sheet.material.opacity = this.photoOpacity;
   }
 

@@ -1,9 +1,10 @@
 """What the viewer and the gallery show of a result."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpResponse
+from django.urls import reverse
 
 from webapp.datasets import blobs, pictures
 from webapp.datasets.api import file_at
@@ -14,9 +15,23 @@ if TYPE_CHECKING:
     import numpy as np
 
 
+def for_viewer(run: Run) -> dict[str, Any]:
+    """What a result's page hands to its script."""
+    return {
+        "run": run.pk,
+        "capture": run.dataset_id,
+        "preview": reverse("api:preview_arrays", args=[run.preview.pk]) if run.preview else None,
+        "up": run.result.get("up"),
+        "settings": run.settings,
+    }
+
+
 def preview_labels(run: Run) -> bytes:
-    """A label for each of the preview's elements, followed by an uncertainty for each."""
-    return b"".join(_on_preview(run, name).tobytes() for name in ("labels.npy", "uncertainty.npy"))
+    """A label for each of the preview's elements, then an uncertainty where the run gives one."""
+    arrays = run.files.filter(path__in=["labels.npy", "uncertainty.npy"]).order_by("path")
+    if not arrays:
+        raise Http404
+    return b"".join(_on_preview(run, array.path).tobytes() for array in arrays)
 
 
 def portrait(run: Run) -> HttpResponse:

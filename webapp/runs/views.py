@@ -4,10 +4,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from pipelines.export.spec import EXPORT
+from pipelines.isolate.spec import ISOLATE
 from webapp.projects.access import get_record, signed_in
 from webapp.projects.models import Right
 from webapp.runs import running, viewing
@@ -26,12 +26,14 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
         return HttpResponse(headers={"HX-Refresh": "true"})
     if awaited.is_active or not is_viewable:
         return render(request, "runs/progress.html", context | {"task": awaited})
+    if run.job != ISOLATE.name:
+        return redirect(f"{run.job}-result", run.pk)
     context |= {
         "disagreeing": viewing.disagreeing_photos(run),
         "other_is_accepted": run.dataset.runs.filter(verdict=Verdict.ACCEPTED)
         .exclude(pk=run.pk)
         .exists(),
-        "shown": _for_viewer(run),
+        "shown": viewing.for_viewer(run),
         "bases": [("auto", "Automatic"), ("with", "With"), ("without", "Without")],
         "export_form": SettingsForm(EXPORT, run.version),
     }
@@ -48,14 +50,3 @@ def cancel(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_POST
 def repeat(request: HttpRequest, run_id: int) -> HttpResponse:
     return redirect(running.repeat(get_record(request, Run, run_id, Right.RUN), signed_in(request)))
-
-
-def _for_viewer(run: Run) -> dict[str, Any]:
-    """Read by static/pages/result.ts."""
-    return {
-        "run": run.pk,
-        "capture": run.dataset_id,
-        "preview": reverse("api:preview_arrays", args=[run.preview.pk]) if run.preview else None,
-        "up": run.result.get("up"),
-        "settings": run.settings,
-    }
