@@ -1,0 +1,1 @@
+"""Simulated sequences round objects whose parts are known: spacecraft, and everyday things."""
