@@ -128,7 +128,7 @@ def _leaves(rng: np.random.Generator, gap: float, width: float) -> Shape:
         return drum(width * 0.7, 0.02, 10).moved((gap + width * 0.7, 0, 0))
     pitch = length / count
     leaf = block(pitch - rng.uniform(0.02, 0.1), width, 0.02)
-    places = [(gap + (number + 0.5) * pitch, 0, 0) for number in range(count)]
+    places = [(gap + (number + 0.5) * pitch, 0.0, 0) for number in range(count)]
     if style < 0.25 and count > 2:
         places += [(places[-2][0], side * (width + 0.05), 0) for side in (-1, 1)]
     return sum((leaf.moved(place) for place in places), rod((gap, 0, 0), places[count - 1], 0.008))

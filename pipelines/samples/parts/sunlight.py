@@ -45,8 +45,9 @@ class Model:
         # All that is interpolated across a triangle: (F, 3, position + normal + texel).
         self._at_corners = np.dstack([self.corners, whole.normals, uvs]).astype(np.float32)
         self._piece = piece
-        self._albedo = (np.float32([each.texture for each in finishes]).clip(0) / 255) ** _GAMMA
-        self._gloss = np.float32([each.gloss for each in finishes])
+        textures = np.array([each.texture for each in finishes], np.float32)
+        self._albedo = (textures.clip(0) / 255) ** _GAMMA
+        self._gloss = np.array([each.gloss for each in finishes], np.float32)
         vertices = self.corners.reshape(-1, 3)
         faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
         self._scene = Scene(Geometry(vertices, faces))
