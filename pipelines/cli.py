@@ -1,16 +1,18 @@
-"""The commands that need no server: one for each job, and `inspect`."""
+"""The commands that need no server: one for each job, `train` and `inspect`."""
 
 import argparse
 import json
 import re
 import tomllib
+from collections import ChainMap
+from collections.abc import Container, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pipelines.core.errors import InputError
-from pipelines.core.job import Job, Order
+from pipelines.core.job import Job, Order, Settings
 from pipelines.core.progress import TerminalProgress
 from pipelines.core.result import execute
 from pipelines.registry import JOBS
@@ -19,6 +21,7 @@ from pipelines.registry import JOBS
 def add_commands(commands: argparse._SubParsersAction) -> None:
     for job in JOBS.values():
         _add_job_command(commands, job)
+    _add_train_command(commands)
     inspect = commands.add_parser("inspect", help="Say what a capture or a camera file holds.")
     inspect.add_argument("path", type=Path, metavar="PATH")
     inspect.add_argument("--json", action="store_true", help="Print JSON.")
@@ -55,15 +58,42 @@ def _add_job_command(commands: argparse._SubParsersAction, job: Job) -> None:
             metavar="RESULT",
             help=f"Start from this --out folder of `facetry {job.parent}`.",
         )
+    schemas = _schemas(job.settings)
+    for name in job.positional:
+        parser.add_argument(name, metavar=name.upper(), help=schemas.pop(name)["description"])
+    _add_options(parser, schemas)
+    parser.set_defaults(handle=partial(_run_job, job), parent=None)
+
+
+def _add_train_command(commands: argparse._SubParsersAction) -> None:
+    summary = "Train a model on labelled captures."
+    train = commands.add_parser("train", help=summary, description=summary)
+    pipelines = train.add_subparsers(required=True, metavar="PIPELINE")
+    for job in (job for job in JOBS.values() if job.trainers):
+        parser = pipelines.add_parser(job.name, help=job.title, description=summary)
+        add = parser.add_argument
+        add("data", type=Path, nargs="+", metavar="DATA", help="Holds capture/ beside truth/.")
+        add("--out", type=Path, required=True, metavar="FILE", help="A new .safetensors file.")
+        add("--overwrite", action="store_true", help="Replace the model in --out.")
+        add("--method", choices=[trainer.method for trainer in job.trainers])
+        add("--settings", type=Path, metavar="FILE", help="Settings as JSON or TOML.")
+        _add_options(parser, ChainMap(*(_schemas(trainer.settings) for trainer in job.trainers)))
+        parser.set_defaults(handle=partial(_train, job))
+
+
+def _schemas(settings: type[Settings]) -> dict[str, Any]:
+    return settings.model_json_schema()["properties"]
+
+
+def _add_options(parser: argparse.ArgumentParser, schemas: Mapping[str, Any]) -> None:
     options = parser.add_argument_group("settings")
-    for name, schema in job.settings.model_json_schema()["properties"].items():
+    for name, schema in schemas.items():
         options.add_argument(
             f"--{name.replace('_', '-')}",
             default=argparse.SUPPRESS,
             help=schema.get("description", "").replace("%", "%%"),
             **_option_shape(schema),
         )
-    parser.set_defaults(handle=partial(_run_job, job), parent=None)
 
 
 def _option_shape(schema: dict[str, Any]) -> dict[str, Any]:
@@ -85,15 +115,34 @@ def _metavar(schema: dict[str, Any]) -> str | None:
     return schema.get("const") or ("PATH" if schema.get("type") == "string" else "N")
 
 
+def _given(arguments: argparse.Namespace, names: Container[str]) -> dict[str, Any]:
+    """The settings file's values, and over them the options that have one of `names`."""
+    options = {name: value for name, value in vars(arguments).items() if name in names}
+    return read_settings_file(arguments.settings) | options
+
+
 def _run_job(job: Job, arguments: argparse.Namespace) -> None:
-    given = {
-        name: value for name, value in vars(arguments).items() if name in job.settings.model_fields
-    }
-    settings = job.parse_settings(read_settings_file(arguments.settings) | given)
+    settings = job.parse_settings(_given(arguments, job.settings.model_fields))
     with closing(TerminalProgress()) as progress:
         order = Order(arguments.source, arguments.out, progress, arguments.parent)
         result = execute(job, order, settings, overwrite=arguments.overwrite)
     print(f"Wrote {arguments.out} in {result['timings']['total']:.1f} s.")
+
+
+def _train(job: Job, arguments: argparse.Namespace) -> None:
+    from pipelines.networks.training.data import find_cases
+    from pipelines.networks.training.order import TrainingOrder, execute_training
+
+    names = {name for trainer in job.trainers for name in trainer.settings.model_fields}
+    values, out = _given(arguments, names), arguments.out
+    in_file = values.pop("method", None)
+    trainer = job.trainer(arguments.method or in_file)
+    settings = trainer.settings.parse(values)
+    cases, checkpoint = find_cases(arguments.data), Path(f"{out}.checkpoint")
+    with closing(TerminalProgress()) as progress:
+        order = TrainingOrder(job, trainer, settings, cases, out.stem, out, checkpoint, progress)
+        card = execute_training(order, overwrite=arguments.overwrite)
+    print(f"Wrote {out} after {card.steps:,} steps in {card.seconds / 60:.1f} min.")
 
 
 def _inspect(arguments: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pipelines import __version__
+from pipelines.core.card import read_card
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job, Order, Settings
 
@@ -28,6 +29,7 @@ def execute(job: Job, order: Order, settings: Settings, *, overwrite: bool = Fal
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}-") as staging:
         staged = Path(staging)
         outcome = pkgutil.resolve_name(job.run)(replace(order, out=staged), settings)
+        inputs = _hash_inputs(outcome.inputs, order.source)
         timings = {**order.progress.timings, "total": time.perf_counter() - start}
         result = {
             "format_version": FORMAT_VERSION,
@@ -37,8 +39,9 @@ def execute(job: Job, order: Order, settings: Settings, *, overwrite: bool = Fal
             "warnings": order.progress.warnings,
             "settings": _record_settings(settings, order.source),
             "weights": outcome.weights,
+            **_record_model(getattr(settings, "model", None), inputs),
             "timings": {stage: round(seconds, 3) for stage, seconds in timings.items()},
-            "inputs": _hash_inputs(outcome.inputs, order.source),
+            "inputs": inputs,
             "outputs": sorted(_files_below(staged)),
         }
         text = json.dumps(result, indent=2, ensure_ascii=False)
@@ -92,6 +95,11 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def hash_files(paths: list[Path]) -> dict[Path, str]:
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(paths, pool.map(file_sha256, paths), strict=True))
+
+
 def _check_order(job: Job, order: Order, overwrite: bool) -> None:
     if not order.source.exists():
         raise InputError("There is no such file or folder.", file=order.source)
@@ -115,10 +123,17 @@ def _record_settings(settings: Settings, source: Path) -> dict[str, Any]:
     return settings.model_dump(mode="json") | paths
 
 
+def _record_model(model: Path | None, inputs: dict[str, str]) -> dict[str, Any]:
+    """Which trained model was used, and how many of the input's photos it had met before."""
+    if model is None:
+        return {}
+    card = read_card(model)
+    facts = card.model_dump(mode="json", include={"name", "method", "created", "scores"})
+    return {"model": facts | {"sha256": file_sha256(model)} | card.has_seen(inputs.values())}
+
+
 def _hash_inputs(paths: list[Path], source: Path) -> dict[str, str]:
-    with ThreadPoolExecutor() as pool:
-        hashes = pool.map(file_sha256, paths)
-    return {_record_path(path, source): sha256 for path, sha256 in zip(paths, hashes, strict=True)}
+    return {_record_path(path, source): sha256 for path, sha256 in hash_files(paths).items()}
 
 
 def _record_path(path: Path, source: Path) -> str:

@@ -77,4 +77,5 @@ ISOLATE = Job(
     output_kind="surface_labels",
     run="pipelines.isolate.run:run",
     parent="isolate",
+    scoring="pipelines.reporting.schemes:ISOLATION",
 )

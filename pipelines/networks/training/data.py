@@ -1,0 +1,167 @@
+"""The labelled photos to learn from, split by capture into training and validation."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain, compress, zip_longest
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csgraph, csr_array
+
+from pipelines.capture.choice import CaptureChoice
+from pipelines.capture.inventory import inspect_capture
+from pipelines.core.card import HASH_DIGITS, CaptureUsed
+from pipelines.core.errors import InputError
+from pipelines.core.job import TrainingSettings
+from pipelines.core.progress import Progress
+from pipelines.core.result import hash_files
+from pipelines.exchange.label_set import LabelSet, resized
+from pipelines.exchange.reading import read_labels
+from pipelines.files.labels import Labels
+from pipelines.files.photos import Photo, turn_upright
+
+
+@dataclass(frozen=True)
+class Case:
+    """A capture's folder, and its labels in any format that can be read."""
+
+    name: str
+    capture: Path
+    truth: Path
+    choice: CaptureChoice = field(default_factory=CaptureChoice)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Upright, and of one size."""
+
+    picture: np.ndarray  # (H, W, 3) uint8 RGB
+    labels: Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    photo: Photo
+    truth: LabelSet
+
+    def read(self, longest_side: int) -> Sample:
+        """Reduced to `longest_side` where it is larger."""
+        picture = self.photo.read(longest_side)
+        labels = resized(self.truth.photos[self.photo.name], (picture.shape[1], picture.shape[0]))
+
+        def upright(stored: np.ndarray) -> np.ndarray:
+            return turn_upright(stored, self.photo.orientation).copy()
+
+        instances = None if labels.instances is None else upright(labels.instances)
+        return Sample(upright(picture), Labels(upright(labels.classes), instances))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    classes: list[str]
+    training: list[Example]
+    # The captures take turns, so that any first few stand for all.
+    validation: list[Example]
+    captures: list[CaptureUsed]
+    # Of the photos, their labels and the split.
+    fingerprint: str
+
+
+def find_cases(folders: Sequence[Path]) -> list[Case]:
+    """Each of `folders` holds `capture/` beside `truth/`, or such folders at any depth."""
+    cases: dict[Path, Case] = {}
+    for folder in folders:
+        homes = [truth.parent for truth in _truths_below(folder, frozenset())]
+        if not homes:
+            raise InputError(
+                "There is no labelled capture here." if folder.is_dir() else "This is no folder.",
+                file=folder,
+                mend="Give folders that hold capture/ beside truth/.",
+            )
+        for home in homes:
+            name = home.relative_to(folder).as_posix() if home != folder else home.resolve().name
+            name = name.encode(errors="replace").decode()
+            cases.setdefault(home.resolve(), Case(name, home / "capture", home / "truth"))
+    return list(cases.values())
+
+
+def read_data(
+    cases: Sequence[Case], settings: TrainingSettings, progress: Progress
+) -> TrainingData:
+    classes: tuple[str, ...] = ("background",)
+    examples, hashes, digest = [], [], hashlib.sha256()
+    for case in progress.each(cases):
+        photos, truth = _read_case(case, progress)
+        truth = truth.with_classes(classes)
+        classes = truth.classes
+        examples.append([Example(photo, truth) for photo in photos])
+        known = hash_files([*(photo.path for photo in photos), *truth.files])
+        hashes.append([known[photo.path][:HASH_DIGITS] for photo in photos])
+        digest.update(" ".join([*classes, *known.values()]).encode())
+    if len(classes) < 2:
+        raise InputError("The labels hold nothing but background.", mend="Label the objects.")
+    held_back = hold_back(hashes, settings.validation_share, settings.seed)
+    if settings.validation_share and not held_back.any():
+        progress.warn(
+            "With one capture nothing can be held back, so the model will have no scores. "
+            "Label a second capture to get them."
+        )
+    chance = np.random.default_rng(settings.seed)
+    checked = [
+        [capture[index] for index in chance.permutation(len(capture))]
+        for capture in compress(examples, held_back)
+    ]
+    return TrainingData(
+        classes=list(classes),
+        training=list(chain(*compress(examples, ~held_back))),
+            e for some, held in zip(examples, held_back, strict=True) if not held for e in some
+        ],
+        validation=list(filter(None, chain(*zip_longest(*checked)))),
+        captures=[
+            CaptureUsed(name=case.name, use="validation" if held else "training", photos=photos)
+            for case, held, photos in zip(cases, held_back, hashes, strict=True)
+        ],
+        fingerprint=digest.hexdigest(),
+    )
+
+
+def hold_back(photos: Sequence[Sequence[str]], share: float, seed: int) -> np.ndarray:
+    """Each capture's photo hashes -> (captures,) bool, true for validation.
+
+    Captures that have a photo in common show one object, and stay on one side.
+    """
+    owners = np.repeat(np.arange(len(photos)), [len(hashes) for hashes in photos])
+    distinct = np.unique(np.concatenate(photos), return_inverse=True)[1]
+    holds = csr_array((np.ones(len(owners)), (owners, distinct)))
+    count, objects = csgraph.connected_components(holds @ holds.T)
+    held = min(max(round(share * count), share > 0), count - 1)
+    return np.isin(objects, np.random.default_rng(seed).permutation(count)[:held])
+
+
+def _truths_below(folder: Path, above: frozenset[Path]) -> list[Path]:
+    """Unlike `rglob`, this follows the links that people gather a data set with."""
+    if (folder / "capture").is_dir() and (folder / "truth").is_dir():
+        return [folder / "truth"]
+    if not folder.is_dir() or folder.resolve() in above:
+        return []
+    above |= {folder.resolve()}
+    return [truth for child in sorted(folder.iterdir()) for truth in _truths_below(child, above)]
+
+
+def _read_case(case: Case, progress: Progress) -> tuple[list[Photo], LabelSet]:
+    """The labelled photos, and their labels."""
+    found = inspect_capture(case.capture, case.choice)
+    if not found.photos:
+        raise found.problem or InputError("There are no photos here.", file=case.capture)
+    truth = read_labels(case.truth, found.photos)
+    for warning in truth.warnings:
+        progress.warn(f"{case.name}: {warning}")
+    photos = [photo for photo in found.photos if photo.name in truth.photos]
+    if not photos:
+        raise InputError(
+            "No photo is labelled here.",
+            file=case.truth,
+            mend="Add masks named after the photos, or spread the surface's labels to them.",
+        )
+    return photos, truth
