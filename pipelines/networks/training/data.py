@@ -115,8 +115,6 @@ def read_data(
     return TrainingData(
         classes=list(classes),
         training=list(chain(*compress(examples, ~held_back))),
-            e for some, held in zip(examples, held_back, strict=True) if not held for e in some
-        ],
         validation=list(filter(None, chain(*zip_longest(*checked)))),
         captures=[
             CaptureUsed(name=case.name, use="validation" if held else "training", photos=photos)
