@@ -1,0 +1,1 @@
+"""Labels in and out: every supported format becomes one LabelSet, and back."""
