@@ -13,6 +13,9 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
+# Clicks and pages come before a long run when they share the cores.
+LONG_LANE_NICENESS = 10
+
 
 class Child:
     def __init__(self, lane: str) -> None:
@@ -22,7 +25,7 @@ class Child:
                 [sys.executable, "-P", "-m", __name__, lane, str(theirs.fileno())],
                 stdin=subprocess.PIPE,  # Never written: it closes when this process ends.
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
+                process_group=0,  # Ctrl+C is for the parent.
             )
 
     @property
@@ -51,6 +54,8 @@ def _serve(lane: str, pipe: Connection) -> None:
     import django
     from django.db import close_old_connections
 
+    if lane == "long":
+        os.nice(LONG_LANE_NICENESS)
     django.setup()
     from webapp.tasks.attempt import Attempt
     from webapp.tasks.signals import child_started
