@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Runs:
         )
 
     @classmethod
-    def load(cls, file: Path | BinaryIO) -> "Runs":
+    def load(cls, file: Path | IO[bytes]) -> "Runs":
         with np.load(file) as arrays:
             shape = tuple(arrays["shape"].tolist())
             return cls(shape, arrays["lengths"], arrays["classes"], arrays.get("instances"))
@@ -60,6 +60,10 @@ class Runs:
         file = io.BytesIO()
         np.savez_compressed(file, **arrays)
         return file.getvalue()
+
+    def at(self, indices: np.ndarray) -> np.ndarray:
+        """The classes at these flat indices, without expanding the rest."""
+        return self.classes[np.cumsum(self.lengths).searchsorted(indices, side="right")]
 
     def expand(self) -> Labels:
         def repeat(values: np.ndarray) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Label revisions."""
+"""Labelling: revisions, proposals, assignments and review."""

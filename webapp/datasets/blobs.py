@@ -34,6 +34,13 @@ def store(project_id: int, path: Path) -> Blob:
     return store_all(project_id, {"": path})[""]
 
 
+def store_bytes(project_id: int, content: bytes) -> Blob:
+    with tempfile.NamedTemporaryFile(dir=settings.DATA) as file:
+        file.write(content)
+        file.flush()
+        return store(project_id, Path(file.name))
+
+
 def store_folder(project_id: int, folder: Path) -> Files:
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return store_all(project_id, {path.relative_to(folder).as_posix(): path for path in paths})

@@ -85,7 +85,7 @@ def _findings(found: Inventory) -> dict[str, Any]:
     mask_folders = [mask.parent for mask in found.masks.values()]
     return {
         "photos": [
-            {"name": photo.name, "path": inside(photo.path), "posed": photo.name in posed}
+            vars(photo) | {"path": inside(photo.path), "posed": photo.name in posed}
             for photo in found.photos
         ],
         "format_title": found.format_title,

@@ -1,5 +1,7 @@
 import uuid
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -120,11 +122,17 @@ class Item(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     path = models.TextField()
 
+    project: Project  # The access check fills it in.
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "path"], name="one_item_a_path")]
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def project_id(self) -> int:
+        return self.dataset.project_id
 
 
 class Preview(models.Model):
@@ -162,6 +170,23 @@ class DatasetVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.dataset}, version {self.number}"
+
+    @cached_property
+    def photos(self) -> dict[str, dict[str, Any]]:
+        """Path -> name, path, width, height, orientation and whether it is posed."""
+        return {photo["path"]: photo for photo in self.findings.get("photos", [])}
+
+    @property
+    def geometry_path(self) -> str | None:
+        """The chosen mesh or cloud. There is none where a solve's own sparse points serve."""
+        return next(iter(self.findings.get("geometry_files", [])), None)
+
+    def shape_of(self, path: str) -> tuple[int, ...] | None:
+        """The shape of an item's labels, or None where this version does not use the item."""
+        if photo := self.photos.get(path):
+            return photo["height"], photo["width"]
+        count = self.summary.get("faces") or self.summary.get("points")
+        return (count,) if count and path == self.geometry_path else None
 
 
 class VersionFile(NamedBlob):

@@ -45,7 +45,9 @@ def get_record(
     pk: Any,
     right: Right = Right.VIEW,
 ) -> Record:
-    """One record of a model that has a `project`."""
+    """One record of a model that has a `project`, and perhaps a user that it is `private_to`."""
     record: Any = get_object_or_404(records, pk=pk)
+    if getattr(record, "private_to_id", None) not in (None, request.user.pk):
+        raise Http404
     record.project = get_project(request, record.project_id, right)
     return record

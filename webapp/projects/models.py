@@ -1,7 +1,8 @@
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Self
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -17,6 +18,7 @@ class Right(StrEnum):
     VIEW = "view"
     UPLOAD = "upload"
     RUN = "run"
+    ANNOTATE = "annotate"
     REVIEW = "review"
     ADMINISTER = "administer"
 
@@ -31,15 +33,16 @@ class Role(models.TextChoices):
 
 RIGHTS: dict[str, set[Right]] = {
     Role.OWNER: set(Right),
-    Role.MANAGER: {Right.VIEW, Right.UPLOAD, Right.RUN, Right.REVIEW},
+    Role.MANAGER: {Right.VIEW, Right.UPLOAD, Right.RUN, Right.ANNOTATE, Right.REVIEW},
     Role.UPLOADER: {Right.VIEW, Right.UPLOAD, Right.RUN},
-    Role.ANNOTATOR: {Right.VIEW, Right.RUN},
+    Role.ANNOTATOR: {Right.VIEW, Right.RUN, Right.ANNOTATE},
     Role.VIEWER: {Right.VIEW},
 }
 
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
+    guidelines = models.TextField(blank=True, max_length=20_000)  # How to label, as plain text.
     created = models.DateTimeField(auto_now_add=True)
 
     # The signed-in user's rights here; the access check fills it in.
@@ -78,6 +81,7 @@ class LabelClass(models.Model):
     retired = models.BooleanField(default=False)
 
     class Meta:
+        ordering = ["value"]
         constraints = [
             models.UniqueConstraint(fields=["project", "value"], name="one_class_a_value"),
             models.CheckConstraint(condition=models.Q(value__range=(1, 254)), name="class_range"),
@@ -117,17 +121,45 @@ class Token(Secret):
         return self.name
 
 
-class WelcomeLink(Secret):
-    """A one-time link that sets a user's password, or without a user makes the site's owner."""
+class Link(Secret):
+    """A secret that is sent in an address, and so does not last."""
 
     LIFETIME = timedelta(days=7)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def fresh(cls) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(created__gt=timezone.now() - cls.LIFETIME)
+
+    @classmethod
+    def matching(cls, secret: str) -> models.QuerySet[Self]:
+        return cls.fresh().filter(digest=cls.digest_of(secret))
+
+    @property
+    def expires(self) -> datetime:
+        return self.created + self.LIFETIME
+
+
+class WelcomeLink(Link):
+    """A one-time link that sets a user's password, or without a user makes the site's owner."""
 
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Welcome link for {self.user or 'the owner'}"
 
-    @classmethod
-    def matching(cls, secret: str) -> "models.QuerySet[WelcomeLink]":
-        fresh = cls.objects.filter(created__gt=timezone.now() - cls.LIFETIME)
-        return fresh.filter(digest=cls.digest_of(secret))
+
+class Invitation(Link):
+    """Lets a number of people join a project, and make an account where they have none."""
+
+    MOST_PLACES = 100
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    author = models.ForeignKey(User, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=20, choices=Role)
+    places = models.PositiveSmallIntegerField(default=1)  # Those that are left.
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.project}"

@@ -5,7 +5,8 @@ from django.db import transaction
 from django.urls import reverse
 
 from pipelines.core.errors import InputError
-from webapp.projects.models import LabelClass, Membership, Project, Role, User, WelcomeLink
+from webapp.projects import classes
+from webapp.projects.models import Membership, Project, Role, User, WelcomeLink
 
 
 def owner_welcome_path() -> str | None:
@@ -41,7 +42,7 @@ def add_user(name: str) -> User:
 def create_project(owner: User, name: str) -> Project:
     project = Project.objects.create(name=name)
     Membership.objects.create(project=project, user=owner, role=Role.OWNER)
-    LabelClass.objects.create(project=project, value=1, name="object", colour="#e69f00")
+    classes.add(project, "object")
     return project
 
 

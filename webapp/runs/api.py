@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
@@ -79,7 +79,8 @@ for _job in JOBS.values():
 @paginate
 def list_runs(request: HttpRequest, capture_id: int) -> QuerySet[Run]:
     """The latest first."""
-    return get_record(request, Dataset, capture_id).runs.select_related("task")
+    runs = get_record(request, Dataset, capture_id).runs.select_related("task")
+    return runs.filter(Q(private_to=None) | Q(private_to=signed_in(request)))
 
 
 @router.get("/runs/{int:run_id}", response=RunOut)

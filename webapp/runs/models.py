@@ -24,6 +24,8 @@ class Run(models.Model):
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     task = models.OneToOneField(Task, models.PROTECT, related_name="+")
+    # Set where the run would show labels that were made for a blind assignment.
+    private_to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     # result.json, less its lists of inputs and outputs. It has the weights and the timings.
     result = models.JSONField(default=dict)
@@ -65,6 +67,15 @@ class Run(models.Model):
     @property
     def is_outdated(self) -> bool:
         return self.version_id != self.dataset.current_id
+
+
+class RunInput(NamedBlob):
+    """A file that a run is given beside its dataset's own, such as labels or a model."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="inputs")
+
+    def __str__(self) -> str:
+        return self.path
 
 
 class RunFile(NamedBlob):

@@ -1,38 +1,55 @@
 """Starting a run, and performing it on a worker."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job, Order, Settings
 from pipelines.core.result import execute
 from webapp.datasets import blobs
-from webapp.datasets.models import Dataset, DatasetVersion, Preview
+from webapp.datasets.blobs import Files
+from webapp.datasets.models import Blob, Dataset, DatasetVersion, Preview
 from webapp.datasets.paths import clean_path
 from webapp.projects.models import User
-from webapp.runs.models import Run, RunFile
+from webapp.runs.models import Run, RunFile, RunInput
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
 
+# Where a run's inputs lie in its source folder. Hidden, so that they are not read as the capture.
+GIVEN = ".given"
+# Sent with `run`, inside the transaction that publishes it.
+succeeded = Signal()
+
 
 @transaction.atomic
 def start(
-    dataset: Dataset, author: User, job: Job, values: dict[str, Any], parent: Run | None = None
+    dataset: Dataset,
+    author: User,
+    job: Job,
+    values: dict[str, Any],
+    parent: Run | None = None,
+    inputs: Mapping[str, Blob | Files] | None = None,
 ) -> Run:
-    """Queue `job` on the dataset as it is now, or on the version that `parent` ran on."""
+    """Queue `job` on the dataset as it is now, or on the version that `parent` ran on.
+
+    `inputs` gives settings that take a path their file or folder.
+    """
     _check_parent(job, parent)
     version = parent.version if parent else dataset.version
     if version.problem:
         raise InputError(version.problem)
     choice = version.choice if issubclass(job.settings, CaptureChoice) else {}
-    settings = job.parse_settings(choice | values)
+    given = {name: f"{GIVEN}/{name}" for name in inputs or {}}
+    settings = job.parse_settings(choice | values | given)
     _check_settings(settings, version)
     lane = _lane(job, settings, parent)
-    return Run.objects.create(
+    run = Run.objects.create(
         project_id=dataset.project_id,
         dataset=dataset,
         version=version,
@@ -43,17 +60,33 @@ def start(
         author=author,
         task=enqueue(f"{__name__}:perform", lane, urgent=parent is not None),
     )
+    files = blobs.by_path(parent.inputs.all()) if parent else {}
+    for name, content in (inputs or {}).items():
+        folder = content if isinstance(content, dict) else {"": content}
+        files |= {Path(given[name], path).as_posix(): blob for path, blob in folder.items()}
+    _give(run, files)
+    return run
 
 
+@transaction.atomic
 def repeat(run: Run, author: User) -> Run:
     """The same job and settings again; without a parent, on the capture's present files."""
     values = {k: v for k, v in run.settings.items() if k not in CaptureChoice.model_fields}
-    return start(run.dataset, author, run.spec, values, run.parent)
+    again = start(run.dataset, author, run.spec, values, run.parent)
+    again.private_to = run.private_to
+    again.save(update_fields=["private_to"])
+    again.inputs.all().delete()
+    _give(again, blobs.by_path(run.inputs.all()))
+    return again
+
+
+def source_folder(run: Run) -> Path:
+    return blobs.lay_out(blobs.by_path(run.version.files.all()) | blobs.by_path(run.inputs.all()))
 
 
 def perform(attempt: Attempt) -> None:
     run = Run.objects.select_related("version", "parent").get(task=attempt.task_id)
-    source = blobs.lay_out(blobs.by_path(run.version.files.all()))
+    source = source_folder(run)
     parent = blobs.lay_out(blobs.by_path(run.parent.files.all())) if run.parent else None
     settings = run.spec.parse_settings(run.settings)
     paths = {name: source / value for name, value in settings if isinstance(value, Path)}
@@ -72,6 +105,11 @@ def perform(attempt: Attempt) -> None:
     with attempt.publishing():
         run.save(update_fields=["result", "confidence", "needs_look", "own_preview"])
         RunFile.objects.bulk_create(RunFile(run=run, path=p, blob=b) for p, b in files.items())
+        succeeded.send(None, run=run)
+
+
+def _give(run: Run, files: Files) -> None:
+    RunInput.objects.bulk_create(RunInput(run=run, path=p, blob=b) for p, b in files.items())
 
 
 def _preview_of_own_solve(run: Run, order: Order, scratch: Path) -> Preview:

@@ -69,6 +69,18 @@ class Task(models.Model):
         ).count()
 
 
+class Question(models.Model):
+    """A call that a request is waiting for. It is removed once it has been answered."""
+
+    task = models.OneToOneField(Task, models.CASCADE, related_name="+")
+    function = models.CharField(max_length=100)  # "module:function"
+    arguments = models.JSONField()
+    answer = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return self.function
+
+
 class Heartbeat(models.Model):
     """When a worker last got a message through the queue."""
 
