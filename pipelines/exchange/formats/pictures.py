@@ -118,7 +118,7 @@ def _draw(
 ) -> Labels:
     marks = marks_of(file)
     classes = marks.expand(legend.interpret(marks).astype(np.uint8))
-    return Labels(classes, objects and _read_instances(objects, classes))
+    return Labels(classes, _read_instances(objects, classes) if objects else None)
 
 
 def _read_instances(file: Path, classes: np.ndarray) -> np.ndarray:
