@@ -5,10 +5,12 @@ shimmer nor lose precision when a spot is picked.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.numpy import save
 
 from pipelines.capture.camera import Camera
@@ -17,7 +19,7 @@ from pipelines.files.geometry import Geometry
 from pipelines.preview.pictures import encode_jpeg
 from pipelines.preview.reduction import read_texture
 from pipelines.projection.framing import aim_point, up_direction
-from pipelines.projection.surface import surface_of
+from pipelines.projection.surface import Surface, surface_of
 
 # All textures together get the pixels of one picture of this side.
 _TEXTURE_BUDGET_SIDE = 4096
@@ -32,11 +34,7 @@ def pack(geometry: Geometry, views: Sequence[View], root: Path) -> bytes:
     origin = aim_point(views)
     low, high = np.quantile(geometry.vertices, [0.01, 0.99], axis=0)
     origin = origin.clip(low, high)
-    arrays = {
-        "positions": (geometry.vertices - origin).astype(np.float32),
-        "faces": geometry.faces,
-        "colours": geometry.colours,
-        **(_discs(geometry) if geometry.faces is None else _textures(geometry)),
+    cameras = {
         "centres": np.array([view.camera.centre - origin for view in views], np.float32),
         "forwards": np.array([view.camera.forward for view in views], np.float32),
         "tops": np.array([up_direction([view]) for view in views], np.float32),
@@ -45,19 +43,46 @@ def pack(geometry: Geometry, views: Sequence[View], root: Path) -> bytes:
     description = {
         "origin": origin.tolist(),
         "up": up_direction(views).tolist(),
-        "materials": [material.colour[:3] for material in geometry.materials],
         "photos": [
             {"name": view.photo.name, "path": view.photo.path.relative_to(root).as_posix()}
             for view in views
         ],
     }
+    surface = surface_of(geometry) if geometry.faces is None else None
+    return _save(geometry, surface, cameras, description)
+
+
+def repack(
+    preview: Path, geometry: Geometry, surface: Surface, more: Mapping[str, np.ndarray]
+) -> bytes:
+    """The cameras of `preview` around another copy of its geometry, with `more` arrays."""
+    with safe_open(preview, "numpy") as file:
+        cameras = {name: file.get_tensor(name) for name in ("centres", "forwards", "tops", "rays")}
+        description = json.loads(file.metadata()["description"])
+    return _save(geometry, surface, {**cameras, **more}, description)
+
+
+def _save(
+    geometry: Geometry,
+    surface: Surface | None,
+    others: Mapping[str, np.ndarray],
+    description: dict[str, Any],
+) -> bytes:
+    """Only a cloud needs its `surface`."""
+    arrays = {
+        "positions": (geometry.vertices - description["origin"]).astype(np.float32),
+        "faces": geometry.faces,
+        "colours": geometry.colours,
+        **(_discs(surface) if surface and geometry.faces is None else _textures(geometry)),
+        **others,
+    }
     present = {name: np.ascontiguousarray(a) for name, a in arrays.items() if a is not None}
-    return save(present, {"description": json.dumps(description)})
+    materials = [material.colour[:3] for material in geometry.materials]
+    return save(present, {"description": json.dumps(description | {"materials": materials})})
 
 
-def _discs(cloud: Geometry) -> dict[str, np.ndarray | None]:
+def _discs(surface: Surface) -> dict[str, np.ndarray | None]:
     """Points are drawn as lit discs that just close the gaps, so that a bare cloud has a shape."""
-    surface = surface_of(cloud)
     return {
         "normals": np.round(surface.normals * 127).astype(np.int8),
         "spacings": np.sqrt(surface.areas).astype(np.float32),

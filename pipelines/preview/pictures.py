@@ -1,9 +1,12 @@
 """Small pictures of photos and their masks."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+from PIL import ImageColor
 
 from pipelines.files.masks import read_mask
 from pipelines.files.photos import Photo, turn_upright
@@ -11,6 +14,8 @@ from pipelines.files.photos import Photo, turn_upright
 # From the Okabe-Ito palette, which colour-blind people can tell apart. The viewer uses the same.
 OBJECT_COLOUR = (230, 159, 0)
 BACKDROP = np.array([32, 36, 44], np.float32)
+# How fully a label's colour covers the photo.
+_TINT = 0.7
 
 
 def encode_jpeg(picture: np.ndarray) -> bytes:
@@ -30,6 +35,21 @@ def photo_picture(
             picture, cv2.resize(mask, picture.shape[1::-1], None, 0, 0, cv2.INTER_AREA)
         )
     return turn_upright(picture, photo.orientation) if upright else picture
+
+
+def tinted(picture: np.ndarray, labels: np.ndarray, palette: Mapping[Any, str]) -> np.ndarray:
+    """(H, W, 3) uint8: `picture` in grey, under the "#rrggbb" colours of `labels` (of any size).
+
+    Grey keeps the photo's own hues from passing for labels. Values with no colour are dimmed.
+    """
+    colours, strengths = np.tile(BACKDROP, (256, 1)), np.full(256, 0.45, np.float32)
+    for value, colour in palette.items():
+        colours[value], strengths[value] = ImageColor.getrgb(colour), _TINT
+    labels = cv2.resize(labels, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    grey = cv2.cvtColor(np.ascontiguousarray(picture), cv2.COLOR_RGB2GRAY)
+    # For each label and grey level.
+    mixes = np.arange(256)[:, None] * (1 - strengths)[:, None, None]
+    return (mixes + (colours * strengths[:, None])[:, None]).astype(np.uint8)[labels, grey]
 
 
 def _spotlight(picture: np.ndarray, mask: np.ndarray) -> np.ndarray:

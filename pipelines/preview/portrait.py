@@ -22,9 +22,18 @@ _GHOST_COLOUR, _GHOST_STRENGTH = np.array([86, 180, 233]), 0.22
 _CLAY = 215
 
 
-def portrait(preview: Mapping[str, np.ndarray], labels: np.ndarray, up: np.ndarray) -> np.ndarray:
-    """(H, 3H, 3) uint8, from the arrays that `packing` writes and a label for each element."""
-    kept, (centres, normals, colours) = labels > 0, _elements(preview)
+def portrait(
+    preview: Mapping[str, np.ndarray],
+    labels: np.ndarray,
+    up: np.ndarray,
+    colours: np.ndarray | None = None,
+) -> np.ndarray:
+    """(H, 3H, 3) uint8, from the arrays that `packing` writes and a label for each element.
+
+    `colours` (N, 3) take the place of the model's own.
+    """
+    kept, (centres, normals, own_colours) = labels > 0, _elements(preview)
+    colours = own_colours if colours is None else colours
     subject = centres[kept] if kept.any() else centres
     middle = np.quantile(subject, [0.002, 0.998], axis=0).mean(axis=0)
     radius = np.quantile(np.linalg.norm(subject - middle, axis=1), 0.998) or 1.0

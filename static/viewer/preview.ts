@@ -24,18 +24,27 @@ export interface Preview {
   /** For each photo, a square grid of rays that reach depth 1. */
   rays: Float32Array;
   rayGrid: number;
+  /** The editor's copy of a very large geometry lists the elements that each of its own stands for. */
+  members?: Int32Array;
+  memberStarts?: Int32Array;
 }
 
-export async function loadPreview(url: string): Promise<Preview> {
+/** Reads a safetensors file. */
+export async function loadArrays(url: string) {
   const buffer = await (await request(url)).arrayBuffer();
   const start = 8 + new DataView(buffer).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(buffer.slice(8, start)));
-  const description = JSON.parse(header.__metadata__.description);
 
   function array<T>(name: string, Type: new (buffer: ArrayBuffer) => T): T | undefined {
     const offsets: [number, number] | undefined = header[name]?.data_offsets;
     return offsets && new Type(buffer.slice(start + offsets[0], start + offsets[1]));
   }
+  return { header, array };
+}
+
+export async function loadPreview(url: string): Promise<Preview> {
+  const { header, array } = await loadArrays(url);
+  const description = JSON.parse(header.__metadata__.description);
   const floats = (name: string) => array(name, Float32Array) as Float32Array;
 
   return {
@@ -56,5 +65,7 @@ export async function loadPreview(url: string): Promise<Preview> {
     tops: floats("tops"),
     rays: floats("rays"),
     rayGrid: header.rays.shape[1],
+    members: array("members", Int32Array),
+    memberStarts: array("memberStarts", Int32Array),
   };
 }

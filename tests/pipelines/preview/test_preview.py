@@ -12,6 +12,7 @@ from safetensors.numpy import load
 from pipelines.capture.inventory import inspect_capture
 from pipelines.files.geometry import Geometry, Material
 from pipelines.preview.packing import pack
+from pipelines.preview.pictures import tinted
 from pipelines.preview.portrait import portrait
 from pipelines.preview.reduction import reduce
 
@@ -94,3 +95,10 @@ def test_a_portrait_shows_what_was_kept_upright_and_the_rest_faintly():
     red, green = (np.flatnonzero(column[:, channel] > 200) for channel in (0, 1))
     assert red.max() < green.min()
     assert 60 < column[green.max() + 20, 2] < 100
+
+
+def test_labels_tint_a_photo_whose_own_hues_are_taken_away():
+    green = np.full((4, 6, 3), (0, 200, 0), np.uint8)
+    picture = tinted(green, np.uint8([[0, 7]]), {7: "#ff0000"}).astype(int)
+    assert np.ptp(picture[:, :3], axis=2).max() < 10
+    assert (picture[:, 3:, 0] - picture[:, 3:, 1] > 150).all()
