@@ -3,7 +3,7 @@
 import { find, on, onKeys, press } from "../dom";
 import type { Triple } from "./preview";
 import type { Mode } from "./shaders";
-import { Viewer } from "./viewer";
+import { showingFailure, Viewer } from "./viewer";
 
 // A press that moves further than this many pixels is a drag, not a click.
 const CLICK_SLACK = 4;
@@ -15,14 +15,11 @@ export class Toolbar {
   onPick?: (spot: Triple) => unknown;
   mode: Mode = "before";
 
-  static async open(root: HTMLElement, preview: string, up?: Triple | null): Promise<Toolbar> {
-    try {
-      return new Toolbar(root, await Viewer.open(find(root, "canvas"), preview, up));
-    } catch (error) {
-      root.dataset.state = "failed";
-      find(root, "[data-cause]").textContent = (error as Error).message;
-      throw error;
-    }
+  static open(root: HTMLElement, preview: string, up?: Triple | null): Promise<Toolbar> {
+    return showingFailure(
+      root,
+      async () => new Toolbar(root, await Viewer.open(find(root, "canvas"), preview, up)),
+    );
   }
 
   private constructor(

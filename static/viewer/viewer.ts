@@ -9,13 +9,16 @@ import {
   SphereGeometry,
   Vector3,
 } from "three";
+import { find } from "../dom";
 import { type Box, boxLines } from "./boxes";
 import { frustumLines, Shot } from "./cameras";
 import type { Palette } from "./colours";
+import { Elements } from "./elements";
 import { Model, quantile } from "./model";
 import { loadPreview, type Preview, type Triple } from "./preview";
 import { MODES, type Mode } from "./shaders";
 import { Stage } from "./stage";
+import { vantage } from "./vantage";
 
 // A click may miss a point or a camera by about this many pixels.
 const PICK_SIDE = 11;
@@ -31,6 +34,17 @@ export interface Spot {
   colour: number;
 }
 
+/** Where `open` fails, the viewer's place on the page says why. */
+export async function showingFailure<T>(root: HTMLElement, open: () => Promise<T>): Promise<T> {
+  try {
+    return await open();
+  } catch (error) {
+    root.dataset.state = "failed";
+    find(root, "[data-cause]").textContent = (error as Error).message;
+    throw error;
+  }
+}
+
 export class Viewer {
   readonly stage: Stage;
   readonly shots: Shot[];
@@ -43,6 +57,7 @@ export class Viewer {
   private hidden: ReadonlySet<number> = new Set();
   private readonly winding: number;
   private sheet?: Awaited<ReturnType<Shot["sheet"]>>;
+  private measured?: Elements;
   private photoOpacity = 1;
   private bounds: Sphere;
   private showsCameras = false;
@@ -68,6 +83,21 @@ export class Viewer {
     this.winding = model.windingTowards(this.shots[0].centre);
     this.stage.world.add(model.object, this.frusta, this.spots, this.boxes);
     this.stage.onDraw = () => this.prepare();
+  }
+
+  get elements(): Elements {
+    this.measured ??= new Elements(this.preview);
+    return this.measured;
+  }
+
+  get subjectRadius(): number {
+    return this.bounds.radius;
+  }
+
+  /** Leaves the subject's frame as it is, and so is quick enough for every move of a brush. */
+  setLabels(labels: Uint8Array): void {
+    this.model.setLabels(labels);
+    this.stage.draw();
   }
 
   /** `verdicts` holds every element's label, and then perhaps every element's uncertainty. */
@@ -136,6 +166,13 @@ export class Viewer {
     if (bounds) this.stage.frame(bounds.set(bounds.center, this.notTooClose(bounds.radius)));
   }
 
+  /** Goes to a spot, given in the geometry's own coordinates, from a side where it can be seen. */
+  frameSpot(at: Triple, radius: number): void {
+    const spot = new Sphere(this.toPreview(at), this.notTooClose(radius));
+    const cameras = this.shots.map((shot) => shot.centre);
+    this.stage.frame(spot, vantage(this.elements, spot, cameras).add(spot.center));
+  }
+
   async lookThrough(index: number, photoUrl: string): Promise<void> {
     const shot = this.shots[index];
     this.shotIndex = index;
@@ -174,14 +211,21 @@ export class Viewer {
 
   /** The surface at this spot of the canvas, in the geometry's own coordinates. */
   surfaceAt(x: number, y: number): Triple | undefined {
+    const element = this.elementAt(x, y);
+    if (element === undefined) return undefined;
+    return this.model
+      .centreOf(element)
+      .add(new Vector3(...this.preview.origin))
+      .toArray();
+  }
+
+  elementAt(x: number, y: number): number | undefined {
     const pixels = this.elementsIn(x - PICK_SIDE / 2, y - PICK_SIDE / 2, PICK_SIDE, PICK_SIDE);
     const middle = (PICK_SIDE - 1) / 2;
     const miss = (i: number) =>
       Math.hypot((i % PICK_SIDE) - middle, Math.floor(i / PICK_SIDE) - middle);
     const [nearest] = [...pixels.keys()].filter((i) => pixels[i]).sort((a, b) => miss(a) - miss(b));
-    if (nearest === undefined) return undefined;
-    const centre = this.model.centreOf(pixels[nearest] - 1);
-    return centre.add(new Vector3(...this.preview.origin)).toArray();
+    return nearest === undefined ? undefined : pixels[nearest] - 1;
   }
 
   /** One more than the element that is seen in each pixel, or 0. Rows run from the bottom up. */

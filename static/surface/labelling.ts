@@ -1,0 +1,145 @@
+// The labels of the whole geometry, painted through the elements that are drawn, and their history.
+
+import type { Runs } from "../editor/canvas";
+
+// The oldest edits are forgotten past either of these. The latest always stays.
+const MOST_EDITS = 500;
+const MOST_REMEMBERED_ELEMENTS = 40_000_000;
+
+/** In a reduced copy, the elements that each drawn one stands for. It shows the first one's label. */
+export interface Groups {
+  members: Int32Array;
+  starts: Int32Array;
+}
+
+/** The labels that some elements had on the other side of an edit. */
+interface Edit {
+  elements: Int32Array;
+  values: Uint8Array;
+}
+
+export class Labelling {
+  /** One for each drawn element. */
+  readonly shown: Uint8Array;
+  private readonly labels: Uint8Array;
+  private done: Edit[] = [];
+  private undone: Edit[] = [];
+  /** The edit under way is the start of this. */
+  private readonly scratch: Edit;
+  private length = 0;
+
+  constructor(
+    count: number,
+    private readonly groups?: Groups,
+  ) {
+    this.labels = new Uint8Array(count);
+    this.shown = groups ? new Uint8Array(groups.starts.length - 1) : this.labels;
+    this.scratch = { elements: new Int32Array(count), values: new Uint8Array(count) };
+  }
+
+  /** A function that gives a drawn element `value`. An edit has one, and ends in `finish` or `abandon`. */
+  painter(value: number, mayPaintOver: (value: number) => boolean): (drawn: number) => void {
+    const { labels, shown, groups } = this;
+    const isOpen = Uint8Array.from({ length: 256 }, (_, each) => +mayPaintOver(each));
+    const paint = (element: number) => {
+      if (labels[element] !== value && isOpen[labels[element]]) this.set(element, value);
+    };
+    if (!groups) return paint;
+    return (drawn) => {
+      if (!isOpen[shown[drawn]]) return;
+      for (let i = groups.starts[drawn]; i < groups.starts[drawn + 1]; i++)
+        paint(groups.members[i]);
+      shown[drawn] = value;
+    };
+  }
+
+  /** Whether the edit changed anything. */
+  finish(): boolean {
+    if (!this.length) return false;
+    const { elements, values } = this.pending;
+    this.done.push({ elements: elements.slice(), values: values.slice() });
+    this.undone = [];
+    this.length = 0;
+    let remembered = this.done.reduce((sum, edit) => sum + edit.values.length, 0);
+    while (this.done.length > (remembered > MOST_REMEMBERED_ELEMENTS ? 1 : MOST_EDITS)) {
+      remembered -= (this.done.shift() as Edit).values.length;
+    }
+    return true;
+  }
+
+  abandon(): void {
+    this.swap(this.pending);
+    this.length = 0;
+  }
+
+  undo(): boolean {
+    return this.move(this.done, this.undone);
+  }
+
+  redo(): boolean {
+    return this.move(this.undone, this.done);
+  }
+
+  replace({ lengths, classes }: Runs, undoable: boolean): void {
+    for (let run = 0, element = 0; run < lengths.length; run++) {
+      for (const end = element + lengths[run]; element < end; element++) {
+        if (this.labels[element] !== classes[run]) this.set(element, classes[run]);
+      }
+    }
+    this.finish();
+    if (!undoable) [this.done, this.undone] = [[], []];
+    this.refreshShown();
+  }
+
+  /** Without the edit under way, which may yet be abandoned. */
+  runs(): Runs {
+    this.swap(this.pending);
+    const { labels } = this;
+    const runs: Runs = { shape: [labels.length], lengths: [], classes: [], instances: null };
+    for (let start = 0, end = 1; end <= labels.length; end++) {
+      if (end < labels.length && labels[end] === labels[start]) continue;
+      runs.lengths.push(end - start);
+      runs.classes.push(labels[start]);
+      start = end;
+    }
+    this.swap(this.pending);
+    return runs;
+  }
+
+  private get pending(): Edit {
+    const { elements, values } = this.scratch;
+    return { elements: elements.subarray(0, this.length), values: values.subarray(0, this.length) };
+  }
+
+  private set(element: number, value: number): void {
+    this.scratch.elements[this.length] = element;
+    this.scratch.values[this.length++] = this.labels[element];
+    this.labels[element] = value;
+  }
+
+  private move(from: Edit[], to: Edit[]): boolean {
+    const edit = from.pop();
+    if (!edit) return false;
+    this.swap(edit);
+    to.push(edit);
+    return true;
+  }
+
+  /** Doing this twice changes nothing, so it serves to undo and to redo. */
+  private swap({ elements, values }: Edit): void {
+    if (!elements.length) return;
+    for (let i = 0; i < elements.length; i++) {
+      const present = this.labels[elements[i]];
+      this.labels[elements[i]] = values[i];
+      values[i] = present;
+    }
+    this.refreshShown();
+  }
+
+  private refreshShown(): void {
+    const { labels, shown, groups } = this;
+    for (let drawn = 0; groups && drawn < shown.length; drawn++) {
+      shown[drawn] = labels[groups.members[groups.starts[drawn]]];
+    }
+  }
+}

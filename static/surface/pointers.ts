@@ -1,0 +1,111 @@
+// Shares mouse, pen and fingers out between the tool and the camera.
+
+import { MOUSE, TOUCH } from "three";
+import { showFailure } from "../dom";
+import type { Stage } from "../viewer/stage";
+import type { Point } from "./spans";
+
+const PEN_ERASER = 5;
+
+/** One use of a tool, from press to release. */
+export interface Gesture {
+  move?(point: Point): void;
+  end(point: Point): unknown;
+  cancel?(): void;
+}
+
+export class Pointers {
+  private held?: { id: number; type: string; gesture: Gesture };
+  /** Once there is a pen, fingers only move the camera, so that a resting hand paints nothing. */
+  private hasPen = false;
+  private isSpaceDown = false;
+
+  /** Where `begin` gives no gesture, the press turns the model. */
+  constructor(
+    private readonly stage: Stage,
+    private readonly begin: (point: Point, isErasing: boolean) => Gesture | undefined,
+  ) {
+    const { canvas } = stage;
+    // These come first, to set the camera's controls up before they see the event.
+    canvas.addEventListener("pointerdown", (event) => this.press(event), { capture: true });
+    canvas.addEventListener("wheel", (event) => this.held && swallow(event), { capture: true });
+    canvas.addEventListener("pointermove", (event) => this.move(event));
+    canvas.addEventListener("pointerup", (event) => this.release(event).catch(showFailure));
+    canvas.addEventListener("pointercancel", ({ pointerId }) => {
+      if (pointerId === this.held?.id) this.cancel();
+    });
+    for (const type of ["keydown", "keyup"] as const) {
+      addEventListener(type, (event) => {
+        if (event.key !== " ") return;
+        this.isSpaceDown = type === "keydown";
+        if (event.target === canvas || event.target === document.body) event.preventDefault();
+      });
+    }
+    addEventListener("blur", () => {
+      this.isSpaceDown = false;
+    });
+  }
+
+  cancel(): void {
+    this.held?.gesture.cancel?.();
+    this.held = undefined;
+  }
+
+  private press(event: PointerEvent): void {
+    const { controls, canvas } = this.stage;
+    const { pointerId: id, pointerType: type, button } = event;
+    const isFinger = type === "touch";
+    this.hasPen ||= type === "pen";
+    if (this.held && this.held.type !== "touch") {
+      swallow(event);
+      return;
+    }
+    // A second finger shows that the first was the start of a pinch.
+    this.cancel();
+    const isForTool = isFinger
+      ? event.isPrimary && !this.hasPen
+      : button === 0 || button === PEN_ERASER;
+    const gesture =
+      isForTool && !this.isSpaceDown
+        ? this.begin(this.pointOf(event), button === PEN_ERASER)
+        : undefined;
+    controls.mouseButtons = {
+      LEFT: gesture ? null : MOUSE.ROTATE,
+      MIDDLE: MOUSE.PAN,
+      RIGHT: MOUSE.ROTATE,
+    };
+    if (event.isPrimary) {
+      controls.touches = gesture
+        ? { ONE: null, TWO: TOUCH.DOLLY_ROTATE }
+        : { ONE: TOUCH.ROTATE, TWO: TOUCH.DOLLY_PAN };
+    }
+    if (!gesture) return;
+    this.held = { id, type, gesture };
+    canvas.setPointerCapture(id);
+  }
+
+  private move(event: PointerEvent): void {
+    if (event.pointerId !== this.held?.id) return;
+    // While a large model is drawn, the moves of a whole curve arrive as one event. Browsers give
+    // them singly only to pages that are served securely.
+    const steps = event.getCoalescedEvents?.() ?? [];
+    for (const step of steps.length ? steps : [event]) this.held.gesture.move?.(this.pointOf(step));
+  }
+
+  private async release(event: PointerEvent): Promise<void> {
+    if (event.pointerId !== this.held?.id) return;
+    const { gesture } = this.held;
+    this.held = undefined;
+    await gesture.end(this.pointOf(event));
+  }
+
+  private pointOf({ clientX, clientY }: PointerEvent): Point {
+    const { left, top } = this.stage.canvas.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+}
+
+function swallow(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
