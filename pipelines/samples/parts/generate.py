@@ -4,10 +4,11 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 
+from pipelines.exchange.classes import CLASSES_FILE, write_class_list
+from pipelines.exchange.formats.pictures import write_indexed
 from pipelines.files.geometry_io import write_geometry
 from pipelines.samples.cameras import misaimed, write_colmap
 from pipelines.samples.parts import everyday
@@ -52,13 +53,13 @@ def write_sequence(folder: Path, kind: str, seed: int, recording: Recording | No
     capture, truth = folder / "capture", folder / "truth"
     (capture / "images").mkdir(parents=True)
     (truth / "masks").mkdir(parents=True)
-    (truth / "classes.txt").write_text("\n".join(assembly.classes) + "\n", encoding="utf-8")
+    write_class_list(truth / CLASSES_FILE, assembly.classes)
     poses = {}
     for number, camera in enumerate(cameras):
         name = f"frame_{number:03}"
         picture, mask = model.photograph(chance, camera, light)
         Image.fromarray(picture).save(capture / "images" / f"{name}.jpg", quality=92)
-        (truth / "masks" / f"{name}.png").write_bytes(cv2.imencode(".png", mask)[1])
+        write_indexed(truth / "masks" / f"{name}.png", mask)
         poses[f"{name}.jpg"] = misaimed(chance, camera, recording.pose_noise)
     write_colmap(capture / "sparse", poses)
     if recording.points:

@@ -1,0 +1,1 @@
+"""Labelling the parts of a point cloud or mesh from its photos."""

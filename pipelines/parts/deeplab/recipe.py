@@ -1,0 +1,91 @@
+"""DeepLabv3+ on MobileNetV2, trained first with its backbone frozen and then whole."""
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from segmentation_models_pytorch import DeepLabV3Plus
+
+from pipelines.core.progress import Progress
+from pipelines.files.labels import Labels
+from pipelines.networks.training.data import Sample
+from pipelines.networks.training.recipe import Batch, Phase, Recipe, Update
+from pipelines.networks.weights import find_weights
+from pipelines.parts.deeplab.crops import varied_crop
+from pipelines.parts.deeplab.losses import focal_and_dice
+from pipelines.parts.deeplab.spec import DeeplabTraining
+from pipelines.parts.deeplab.tiles import through_tiles
+
+BACKBONE = "timm/mobilenetv2_100.ra_in1k"
+# DeepLab's atrous rates, and the crop that they suit. A smaller crop scales them down.
+_RATES, _RATES_CROP = (6, 12, 18), 512
+# The share of the second phase over which its learning rate rises from nothing.
+_WARM_UP = 0.03
+
+
+class Deeplab(Recipe[DeeplabTraining]):
+    network: DeepLabV3Plus
+
+    def __init__(self, settings: DeeplabTraining, classes: list[str]) -> None:
+        super().__init__(settings, classes)
+        scale = min(1, settings.crop_size / _RATES_CROP)
+        self.network = DeepLabV3Plus(
+            "tu-mobilenetv2_100",
+            encoder_weights=None,
+            decoder_channels=settings.decoder_channels,
+            decoder_atrous_rates=[max(1, round(scale * rate)) for rate in _RATES],
+            decoder_aspp_dropout=0.1,
+            classes=len(classes),
+        ).to(memory_format=torch.channels_last)
+
+    def start(self, progress: Progress) -> dict[str, str]:
+        weights = find_weights(BACKBONE, progress)
+        pretrained = load_file(weights.folder / "model.safetensors")
+        backbone = self.network.encoder.model
+        backbone.load_state_dict({name: pretrained[name] for name in backbone.state_dict()})
+        return {BACKBONE: weights.revision}
+
+    def phases(self) -> list[Phase]:
+        settings = self.settings
+        return [
+            Phase(
+                "Backbone frozen",
+                [self._adam(settings.frozen_learning_rate)],
+                share=settings.frozen_share,
+                frozen=[self.network.encoder],
+            ),
+            Phase(
+                "Whole network",
+                [self._adam(settings.learning_rate)],
+                share=1 - settings.frozen_share,
+                rate=lambda done: min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)),
+            ),
+        ]
+
+    def batch(self, samples: list[Sample], chance: np.random.Generator) -> Batch:
+        crops = [varied_crop(sample, self.settings.crop_size, chance) for sample in samples]
+        return [torch.from_numpy(np.stack(arrays)) for arrays in zip(*crops, strict=True)]
+
+    def predict(self, picture: np.ndarray) -> Labels:
+        return Labels(self.probabilities(picture).argmax(axis=2).astype(np.uint8))
+
+    def probabilities(self, picture: np.ndarray) -> np.ndarray:
+        """A picture (H, W, 3) uint8 -> (H, W, classes) float32."""
+
+        @torch.inference_mode()
+        def look(tiles: np.ndarray) -> np.ndarray:
+            logits = self._logits(torch.from_numpy(tiles).to(self.device))
+            return logits.contiguous().softmax(dim=1).permute(0, 2, 3, 1).cpu().numpy()
+
+        return through_tiles(picture, self.settings.crop_size, len(self.classes), look)
+
+    def _adam(self, learning_rate: float) -> Update:
+        return Update(
+            torch.optim.Adam(self.network.parameters(), learning_rate, (0.9, 0.99), fused=True),
+            lambda batch: focal_and_dice(self._logits(batch[0]), batch[1]),
+        )
+
+    def _logits(self, pictures: torch.Tensor) -> torch.Tensor:
+        """(B, H, W, 3) uint8 -> (B, classes, H, W)."""
+        # Under hard light half of an object is in deep shadow, which the root brings out.
+        lifted = (pictures.permute(0, 3, 1, 2) / 255).sqrt()
+        return self.network((lifted - 0.5) * 4)

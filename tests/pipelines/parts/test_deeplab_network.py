@@ -1,0 +1,80 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipelines.files.labels import Labels
+from pipelines.networks.training.data import Sample
+from pipelines.networks.training.learner import Learner
+from pipelines.parts.deeplab.crops import varied_crop
+from pipelines.parts.deeplab.losses import focal_and_dice
+from pipelines.parts.deeplab.recipe import Deeplab
+from pipelines.parts.deeplab.spec import DeeplabTraining
+from pipelines.parts.deeplab.tiles import through_tiles
+
+
+def body_with_a_small_part():
+    """A red body, and a green part with a hundredth of its area."""
+    classes = np.zeros((300, 300), np.uint8)
+    classes[50:250, 50:250], classes[60:80, 60:80] = 1, 2
+    return Sample(np.uint8([(0, 0, 0), (200, 0, 0), (0, 200, 0)])[classes], Labels(classes))
+
+
+def test_the_losses_follow_their_formulas_and_pass_over_unsure_pixels():
+    logits = torch.tensor([[0.8, 0.4, 0.01], [0.2, 0.6, 0.99]]).log()[None, :, None]
+    losses = focal_and_dice(logits, torch.tensor([[[0, 1, 255]]], dtype=torch.uint8))
+    focal = [-0.5 * (1 - right) ** 2 * math.log(right) for right in (0.8, 0.6)]
+    dice = [(2 * 0.8 + 1) / (1.2 + 1 + 1), (2 * 0.6 + 1) / (0.8 + 1 + 1)]
+    assert losses["Focal"].item() == pytest.approx(np.mean(focal), rel=1e-4)
+    assert losses["Dice"].item() == pytest.approx(1 - np.mean(dice), rel=1e-4)
+
+
+def test_a_wholly_unsure_photo_teaches_nothing():
+    sample = Sample(np.zeros((9, 9, 3), np.uint8), Labels(np.full((9, 9), 255, np.uint8)))
+    assert 255 in varied_crop(sample, 32, np.random.default_rng(0))[1]
+    losses = focal_and_dice(torch.ones(1, 3, 4, 4), torch.full((1, 4, 4), 255))
+    assert sum(losses.values()) == 0
+
+
+def test_crops_keep_their_labels_in_place_and_favour_small_parts():
+    sample, chance = body_with_a_small_part(), np.random.default_rng(0)
+    crops = [varied_crop(sample, 48, chance) for _ in range(60)]
+    pictures, classes = map(np.stack, zip(*crops, strict=True))
+    shown = np.where(pictures.max(axis=3) > 90, pictures.argmax(axis=3) + 1, 0)
+    assert (shown == classes).mean() > 0.99
+    assert (classes == 2).any(axis=(1, 2)).mean() > 0.5
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(1, 90), st.integers(1, 90))
+def test_tiles_cover_a_picture_of_any_size_in_place(height, width):
+    def by_red(pixels):
+        return np.eye(2, dtype=np.float32)[pixels[..., 0] % 2]
+
+    picture = np.random.default_rng(0).integers(50, 255, (height, width, 3), np.uint8)
+    assert np.allclose(through_tiles(picture, 32, 2, by_red), by_red(picture), atol=1e-4)
+
+
+def test_black_space_is_background_without_a_look():
+    picture = np.zeros((96, 96, 3), np.uint8)
+    picture[0, 0] = 255
+    found = through_tiles(picture, 32, 2, lambda tiles: np.full((len(tiles), 32, 32, 2), (0, 1)))
+    assert found.argmax(axis=2).sum() == 32 * 32
+
+
+def test_the_backbone_learns_only_after_the_frozen_phase():
+    recipe = Deeplab(DeeplabTraining(crop_size=32, decoder_channels=8), ["background", "a", "b"])
+    learner = Learner(recipe)
+    batch = recipe.batch([body_with_a_small_part()] * 2, np.random.default_rng(0))
+
+    def changed_by_a_step(done):
+        before = {name: value.clone() for name, value in recipe.network.state_dict().items()}
+        learner.learn(batch, done)
+        after = recipe.network.state_dict()
+        return {name.split(".")[0] for name in before if not before[name].equal(after[name])}
+
+    assert changed_by_a_step(0) == {"decoder", "segmentation_head"}
+    assert changed_by_a_step(0.5) == {"encoder", "decoder", "segmentation_head"}
