@@ -15,11 +15,12 @@ from pipelines.core.errors import InputError
 from pipelines.core.job import Job, Order, Settings
 from pipelines.core.progress import TerminalProgress
 from pipelines.core.result import execute
+from pipelines.evaluate.spec import EVALUATE
 from pipelines.registry import JOBS
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
-    for job in JOBS.values():
+    for job in (*JOBS.values(), EVALUATE):
         _add_job_command(commands, job)
     _add_train_command(commands)
     inspect = commands.add_parser("inspect", help="Say what a capture or a camera file holds.")

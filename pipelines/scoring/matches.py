@@ -1,6 +1,5 @@
 """Whether each face, point or pixel is right, and the colours that show it everywhere."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -56,20 +55,3 @@ def matches(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
 def as_object(labels: np.ndarray) -> np.ndarray:
     """Labels with every class but the background made 1, for scoring an isolation."""
     return np.where(labels == UNSURE, np.uint8(UNSURE), (labels != BACKGROUND).view(np.uint8))
-
-
-def join_classes(known: Sequence[str], names: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """Match two class lists by name, whatever its case. The first of each is the background.
-
-    Returns `known` followed by the names that it lacks, and a table (256,) uint8 that turns values
-    of `names` into values of that list.
-    """
-    joined, table = list(known), np.full(256, UNSURE, np.uint8)
-    values = {name.casefold(): value for value, name in enumerate(known)}
-    table[BACKGROUND] = BACKGROUND
-    for value, name in enumerate(names[1:], 1):
-        if name.casefold() not in values:
-            values[name.casefold()] = len(joined)
-            joined.append(name)
-        table[value] = values[name.casefold()]
-    return joined, table

@@ -85,6 +85,10 @@ class Confusion:
         return mean(self.of(value).recall for value in self.present)
 
     @property
+    def mean_precision(self) -> float:
+        return mean(self.of(value).precision for value in self.present)
+
+    @property
     def mean_iou(self) -> float:
         return mean(self.of(value).iou for value in self.present)
 
@@ -104,9 +108,10 @@ class Confusion:
         return ratio(predicted[1:].sum(), predicted.sum())
 
     @property
-    def scored(self) -> float:
-        """The share of all items that have a truth."""
-        return ratio(self.matrix.sum(), self.matrix.sum() + self.unscored.sum())
+    def kappa(self) -> float:
+        """Cohen's: how much of the way from chance agreement to full agreement was gone."""
+        chance = ratio(self.matrix.sum(axis=0) @ self.matrix.sum(axis=1), self.matrix.sum() ** 2)
+        return ratio(self.accuracy - chance, 1 - chance)
 
 
 def confusion(

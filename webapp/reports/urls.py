@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.reports import views
+
+urlpatterns = [
+    path("projects/<int:project_id>/reports", views.reports_page, name="reports"),
+    path("projects/<int:project_id>/reports/new", views.new_report, name="new-report"),
+    path(
+        "projects/<int:project_id>/thresholds/<slug:job_name>",
+        views.edit_thresholds,
+        name="thresholds",
+    ),
+    path("reports/<int:report_id>", views.report_page, name="report"),
+    path("reports/<int:report_id>/repeat", views.repeat_report, name="repeat-report"),
+]

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from pycocotools import mask as coco
 from sklearn import metrics
 
-from pipelines.files.labels import UNSURE
-from pipelines.scoring.matches import Match, as_object, join_classes, matches
+from pipelines.files.labels import UNSURE, Labels, Runs
+from pipelines.scoring.agreement import agreement
+from pipelines.scoring.matches import Match, as_object, matches
 from pipelines.scoring.overlap import confusion, mean, overlap
 
 seeds = st.integers(0, 2**32 - 1)
@@ -28,7 +29,7 @@ def test_unscored_items_count_only_towards_the_remaining_share():
     scores = confusion(np.array([1, 1, 1, 0, 0, 1]), np.array([1, 1, 0, 1, UNSURE, UNSURE]))
     found = scores.of(1)
     assert (found.iou, found.precision, found.recall) == pytest.approx((1 / 2, 2 / 3, 2 / 3))
-    assert (scores.remaining, scores.scored) == pytest.approx((4 / 6, 4 / 6))
+    assert scores.remaining == pytest.approx(4 / 6)
 
 
 def test_two_empty_masks_have_no_score_and_means_leave_it_out():
@@ -60,7 +61,7 @@ def test_labels_of_another_geometry_are_not_scored():
         overlap(np.ones(1), np.ones(3))
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(seeds, st.booleans())
 def test_scores_by_count_and_by_area_are_scikit_learns(seed, by_area):
     random = np.random.default_rng(seed)
@@ -76,12 +77,14 @@ def test_scores_by_count_and_by_area_are_scikit_learns(seed, by_area):
     assert ours.accuracy == pytest.approx(metrics.accuracy_score(*pair, sample_weight=weights))
     assert ours.macro_f1 == pytest.approx(metrics.f1_score(*pair, **macro))
     assert ours.mean_iou == pytest.approx(metrics.jaccard_score(*pair, **macro))
+    precision = metrics.precision_score(*pair, **macro, zero_division=np.nan)
+    assert ours.mean_precision == pytest.approx(precision)
     assert ours.mean_accuracy == pytest.approx(metrics.recall_score(*pair, **macro))
     assert ours.foreground.precision == pytest.approx(metrics.precision_score(*pair, **micro))
     assert ours.foreground.iou == pytest.approx(metrics.jaccard_score(*pair, **micro))
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(seeds)
 def test_a_masks_iou_is_pycocotools(seed):
     masks = np.random.default_rng(seed).integers(0, 2, (9, 13, 2), np.uint8)
@@ -99,7 +102,15 @@ def test_every_part_is_object_to_an_isolation():
     assert as_object(np.array([0, 1, 4, UNSURE], np.uint8)).tolist() == [0, 1, 1, UNSURE]
 
 
-def test_classes_are_matched_by_name():
-    names, table = join_classes(["background", "body", "panel"], ["none", "Panel", "dish", "body"])
-    assert names == ["background", "body", "panel", "dish"]
-    assert table[[0, 1, 2, 3, UNSURE]].tolist() == [0, 2, 3, 1, UNSURE]
+@settings(max_examples=15)
+@given(seeds)
+def test_agreement_leaves_out_what_either_was_unsure_of(seed):
+    random = np.random.default_rng(seed)
+    first, second = (
+        random.choice([0, 1, 2, UNSURE], 120 // length).repeat(length).astype(np.uint8)
+        for length in (3, 4)
+    )
+    sure = (first != UNSURE) & (second != UNSURE)
+    ours = agreement(Runs.of(Labels(first)), Runs.of(Labels(second)))
+    assert ours.matrix.sum() == sure.sum()
+    assert ours.kappa == pytest.approx(metrics.cohen_kappa_score(first[sure], second[sure]))

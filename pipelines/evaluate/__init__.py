@@ -1,0 +1,1 @@
+"""`facetry evaluate`: results and their truth in, a report out."""

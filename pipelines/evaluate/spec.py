@@ -1,0 +1,59 @@
+"""The evaluation's declaration. Keep it light: `facetry --help` imports it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from pipelines.core.job import Job, Settings
+
+
+class EvaluateSettings(Settings):
+    truth: Path = Field(
+        title="Ground truth",
+        description="A truth/ folder, or labels in any format that Facetry reads. Where RESULT "
+        "holds a folder for each capture, so does this.",
+    )
+    capture: Path | None = Field(
+        None,
+        title="Capture",
+        description="The capture that was run on, for pictures and scores by area. By default, "
+        "the capture/ folder beside the truth.",
+    )
+    against: list[Path] = Field(
+        [], title="Other results", description="Results of other methods or models, to compare."
+    )
+    thresholds: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = Field(
+        None,
+        title="Thresholds",
+        description="The least that each capture must score, as in iou=0.97,photo_iou=0.95.",
+    )
+    title: str | None = Field(
+        None, max_length=200, title="Title", description="The report's title."
+    )
+    colours: Literal["default", "published"] = Field(
+        "default",
+        title="Colours",
+        description="Colour-blind people can tell the default's apart. The published ones are red "
+        "for missed and green for excess.",
+    )
+
+    @field_validator("thresholds", mode="before")
+    @classmethod
+    def _from_text(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        terms = (term.partition("=") for term in value.split(","))
+        return {key.strip(): least for key, _, least in terms}
+
+
+EVALUATE = Job(
+    name="evaluate",
+    title="Evaluate",
+    summary="Score results against ground truth, and write a report.",
+    settings=EvaluateSettings,
+    input_kind="result",
+    output_kind="files",
+    run="pipelines.evaluate.run:run",
+    positional=("truth",),
+)

@@ -1,0 +1,157 @@
+"""What a report says. The page, the PDF and the spreadsheets each show this, and decide nothing.
+
+All text is plain: no reader takes it for markup.
+"""
+
+from base64 import b64encode
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Tone = Literal["", "success", "warning", "error"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Cell(Part):
+    """`cells` makes those that hold numbers. A string or an integer stands for its own cell."""
+
+    text: str
+    # What a spreadsheet holds in place of the text, and how it shows it there.
+    full_text: str = ""
+    value: float | None = None
+    number_format: str = "General"
+    is_number: bool = False
+    interval: tuple[float, float] | None = None
+    # Small print below the text.
+    detail: str = ""
+    tone: Tone = ""
+    # From 0 to 1: how strongly the cell is tinted, as in a confusion matrix.
+    shade: float = 0
+    # An address within the site; only the page shows it.
+    link: str = ""
+
+
+def as_cell(value: Any) -> Any:
+    if isinstance(value, int):
+        return Cell(text=f"{value:,}", value=value, number_format="#,##0", is_number=True)
+    return Cell(text=value) if isinstance(value, str) else value
+
+
+Content = Annotated[Cell, BeforeValidator(as_cell)]
+Row = list[Cell | str | int]
+
+
+class Paragraph(Part):
+    kind: Literal["paragraph"] = "paragraph"
+    text: str
+    is_quiet: bool = False
+
+
+class Notice(Part):
+    """A caution, or with `is_answer` the report's verdict in large type."""
+
+    kind: Literal["notice"] = "notice"
+    title: str
+    text: str = ""
+    tone: Tone = ""
+    is_answer: bool = False
+
+
+class Figures(Part):
+    """Headline numbers side by side, each under its label."""
+
+    kind: Literal["figures"] = "figures"
+    items: list[tuple[str, Content]]
+
+
+class Facts(Part):
+    kind: Literal["facts"] = "facts"
+    items: list[tuple[str, Content]]
+
+
+class Table(Part):
+    """Its title names its sheet and its CSV file."""
+
+    kind: Literal["table"] = "table"
+    title: str
+    columns: list[str]
+    rows: list[list[Content]]
+    # Which columns hold numbers, and so are set to the right.
+    numeric: list[int]
+    note: str = ""
+    # How many rows the page and the PDF show. Spreadsheets always have them all.
+    shown: int
+
+    @property
+    def shown_rows(self) -> list[list[Cell]]:
+        return self.rows[: self.shown]
+
+
+def table(
+    title: str, columns: list[str], rows: list[Row], note: str = "", most_shown: int | None = None
+) -> Table:
+    cells = [[as_cell(value) for value in row] for row in rows]
+    numeric = [index for index in range(len(columns)) if any(row[index].is_number for row in cells)]
+    shown = len(rows) if most_shown is None else min(most_shown, len(rows))
+    if 0 < shown < len(rows):
+        note = f"{note} These are the first {shown} of {len(rows):,}; the spreadsheet has all."
+    return Table(
+        title=title, columns=columns, rows=cells, numeric=numeric, note=note.strip(), shown=shown
+    )
+
+
+class Picture(Part):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    content: bytes
+    format: Literal["jpeg", "svg"] = "jpeg"
+    title: str = ""
+    caption: str = ""
+    link: str = ""
+
+    @property
+    def uri(self) -> str:
+        kind = {"jpeg": "jpeg", "svg": "svg+xml"}[self.format]
+        return f"data:image/{kind};base64,{b64encode(self.content).decode()}"
+
+
+class Gallery(Part):
+    kind: Literal["gallery"] = "gallery"
+    pictures: list[Picture]
+    columns: int = 1
+    # Names with their "#rrggbb".
+    legend: list[tuple[str, str]] = []
+
+
+Block = Paragraph | Notice | Figures | Facts | Table | Gallery
+
+
+class Section(Part):
+    title: str
+    blocks: list[Annotated[Block, Field(discriminator="kind")]]
+
+
+class Document(Part):
+    """The first section has the first page to itself, and should answer the reader's question."""
+
+    title: str
+    # What kind of report it is, such as "Evaluation report".
+    label: str
+    # Who made it, of what, and when.
+    byline: str
+    sections: list[Section]
+    # The same findings for programs, where there are any.
+    scores: bytes = Field(b"", exclude=True)
+
+    @property
+    def answer(self) -> Notice | None:
+        notices = (block for block in self.sections[0].blocks if isinstance(block, Notice))
+        return next((notice for notice in notices if notice.is_answer), None)
+
+    @property
+    def tables(self) -> list[Table]:
+        blocks = (block for section in self.sections for block in section.blocks)
+        return [block for block in blocks if isinstance(block, Table)]

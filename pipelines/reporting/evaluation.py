@@ -1,0 +1,126 @@
+"""The evaluation report, and the same figures for programs."""
+
+import pkgutil
+from collections.abc import Sequence
+
+from pydantic_core import to_json
+
+from pipelines.core.progress import Progress
+from pipelines.reporting import cells, plots
+from pipelines.reporting.answer import answer_section, cautions, verdict
+from pipelines.reporting.comparison import differences_table
+from pipelines.reporting.document import Block, Cell, Document, Gallery, Row, Section, Table, table
+from pipelines.reporting.provenance import provenance_section, timings_section
+from pipelines.reporting.scheme import Measure
+from pipelines.reporting.study import Entry, Study
+
+SCORES_FORMAT_VERSION = 1
+_MOST_CAPTURES_SHOWN = 120
+
+
+def evaluation_report(
+    study: Study,
+    title: str,
+    byline: str,
+    progress: Progress,
+    more: Sequence[Section] = (),
+    truth: Table | None = None,
+) -> Document:
+    """`more` and `truth` are what only the application knows of how the truth was made."""
+    own: list[Section] = pkgutil.resolve_name(study.scheme.sections)(study, progress)
+    galleries = (block for section in own for block in section.blocks if isinstance(block, Gallery))
+    sections = [
+        answer_section(study, [gallery for gallery in galleries if gallery.legend]),
+        _scores_section(study),
+        *own,
+        timings_section(study),
+        *more,
+        provenance_section(study, truth),
+    ]
+    return Document(
+        title=title,
+        label="Evaluation report",
+        byline=byline,
+        sections=sections,
+        scores=_as_json(study),
+    )
+
+
+def _as_json(study: Study) -> bytes:
+    answer = verdict(study)
+    scores = {
+        "format_version": SCORES_FORMAT_VERSION,
+        "answer": f"{answer.title}. {answer.text}",
+        "cautions": [f"{caution.title} {caution.text}" for caution in cautions(study)],
+        "thresholds": dict(study.thresholds),
+        "means": {
+            method: {measure.key: study.estimate(entries, measure) for measure in study.measures}
+            for method, entries in study.methods.items()
+        },
+        "results": [
+            {"capture": entry.capture, "method": entry.method, "meets": _meets(study, entry)}
+            | entry.scores.model_dump(exclude={"truth"})
+            for entry in study.entries
+        ],
+        "left_out": dict(study.left_out),
+    }
+    return to_json(scores, indent=2, inf_nan_mode="null")
+
+
+def _meets(study: Study, entry: Entry) -> bool | None:
+    shortfalls = study.shortfalls(entry)
+    return None if shortfalls is None else not shortfalls
+
+
+def _scores_section(study: Study) -> Section:
+    blocks: list[Block] = [_means(study)]
+    if study.is_comparison:
+        blocks.append(differences_table(study))
+    if study.captures[1:]:
+        judged = [measure for measure in study.measures if measure.key in study.thresholds]
+        leading = list(dict.fromkeys([*study.headlines, *judged]))[: len(study.headlines) + 2]
+        blocks.append(_by_capture(study, "Captures", leading, _MOST_CAPTURES_SHOWN))
+        blocks.append(_by_capture(study, "All scores", study.measures, 0))
+    else:
+        goals = [one for one in study.measures if one.is_goal and not one.is_variant]
+        series = {e.method: {one.title: e.value(one) for one in goals} for e in study.entries}
+        blocks.append(Gallery(pictures=[plots.scores("The scores at a glance.", series)]))
+    return Section(title="Scores", blocks=blocks)
+
+
+def _means(study: Study) -> Table:
+    rows: list[Row] = []
+    for measure in study.measures:
+        means = [study.estimate(entries, measure) for entries in study.methods.values()]
+        threshold = study.thresholds.get(measure.key)
+        rows.append(
+            [
+                Cell(text=measure.title, detail=measure.meaning),
+                "" if threshold is None else cells.score(threshold),
+                *(cells.score(mean, study.tone(measure, mean.value)) for mean in means),
+            ]
+        )
+    if study.captures[1:]:
+        note = "Each capture counts alike. Below each mean is its 95% interval over captures."
+    else:
+        note = "Below a mean over photos is its 95% interval, which speaks for this capture alone."
+    note += " Where the truth is unsure, nothing is scored."
+    return table("Mean scores", ["Measure", "Threshold", *study.methods], rows, note)
+
+
+def _by_capture(study: Study, title: str, measures: Sequence[Measure], most_shown: int) -> Table:
+    standings = {
+        True: Cell(text="Meets", tone="success"),
+        False: Cell(text="Falls short", tone="error"),
+        None: Cell(text="Not judged"),
+    }
+    rows: list[Row] = [
+        [
+            *study.naming(entry),
+            standings[_meets(study, entry)],
+            *(cells.score(entry.value(one), study.tone(one, entry.value(one))) for one in measures),
+        ]
+        for entry in study.worst_first(study.entries)
+    ]
+    columns = [*study.naming_columns, "Standard", *(measure.title for measure in measures)]
+    return table(title, columns, rows, "The weakest first. A dash has no score.", most_shown)

@@ -1,0 +1,85 @@
+"""A result's labels beside the true ones, in one table of classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipelines.capture.choice import CaptureChoice
+from pipelines.capture.inventory import Inventory, inspect_capture
+from pipelines.core.errors import InputError
+from pipelines.core.result import read_result
+from pipelines.exchange.classes import OBJECT_CLASSES, class_key
+from pipelines.exchange.label_set import LabelSet, pair_photos, resized
+from pipelines.exchange.reading import read_labels
+from pipelines.files.masks import same_proportions
+from pipelines.reporting.cells import listed
+from pipelines.reporting.scheme import Case
+from pipelines.scoring.matches import as_object
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Each pair of arrays is the result's and then the truth's."""
+
+    result: LabelSet
+    truth: LabelSet
+    capture: Inventory | None
+    # Whether all classes but the background count as one.
+    is_object: bool
+    # True photo's name -> the result's, for those that both have.
+    photo_names: dict[str, str]
+    # A result from photos alone has a surface of its own, which no truth was drawn on.
+    shares_surface: bool
+    up: list[float] | None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return OBJECT_CLASSES if self.is_object else self.result.classes
+
+    def surface(self) -> tuple[np.ndarray, np.ndarray] | None:
+        if not (self.shares_surface and self.result.surface and self.truth.surface):
+            return None
+        self.truth.check_surface(len(self.result.surface.classes))
+        return self._pair(self.result.surface.classes, self.truth.surface.classes)
+
+    def photo(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """At the size of the truth."""
+        ours, true = self.result.photos[self.photo_names[name]], self.truth.photos[name].classes
+        size, true_size = ours.classes.shape[1::-1], true.shape[1::-1]
+        if not same_proportions(size, true_size):
+            raise InputError(
+                "The true mask is {} x {} pixels, and the result's is {} x {}.".format(
+                    *true_size, *size
+                ),
+                file=name,
+                mend="Save the true mask uncropped, or give the capture's folder to --capture.",
+            )
+        return self._pair(resized(ours, true_size).classes, true)
+
+    def _pair(self, ours: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        is_plain = not self.is_object or len(self.truth.classes) <= len(OBJECT_CLASSES)
+        return ours, true if is_plain else as_object(true)
+
+
+def pair(case: Case, *, is_object: bool) -> Pairing:
+    record = read_result(case.result)
+    choice = {name: record["settings"][name] for name in CaptureChoice.model_fields}
+    capture = inspect_capture(case.source, CaptureChoice(**choice)) if case.source else None
+    photos = capture.photos if capture else None
+    result, truth = read_labels(case.result, photos), read_labels(case.truth, photos)
+    if not is_object:
+        _check_classes(result, truth, case)
+        result = result.with_classes(truth.classes)
+    names = dict(pair_photos(truth, result))
+    shares_surface = "unaligned_photos" not in record
+    return Pairing(result, truth, capture, is_object, names, shares_surface, record.get("up"))
+
+
+def _check_classes(result: LabelSet, truth: LabelSet, case: Case) -> None:
+    ours, true = ([name for name in one.classes[1:] if name] for one in (result, truth))
+    if not set(map(class_key, ours)) & set(map(class_key, true)):
+        raise InputError(
+            f"The truth's classes ({listed(true)}) are none of the result's ({listed(ours)}).",
+            file=case.truth,
+            mend="Classes are matched by name, so name them alike.",
+        )

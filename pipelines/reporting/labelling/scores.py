@@ -1,0 +1,127 @@
+"""A result's scores on its surface and in its photos."""
+
+import math
+import os
+from functools import partial, reduce
+from operator import add
+from pathlib import Path
+
+import numpy as np
+
+from pipelines.core.errors import InputError
+from pipelines.core.progress import Progress
+from pipelines.core.result import file_sha256
+from pipelines.projection.threads import in_threads
+from pipelines.reporting.cells import counted, listed
+from pipelines.reporting.labelling.details import Counts, Details
+from pipelines.reporting.labelling.pairing import Pairing, pair
+from pipelines.reporting.scheme import Case, Scores
+from pipelines.reporting.schemes import BY_AREA
+from pipelines.scoring.boundary import boundary_f
+from pipelines.scoring.intervals import mean_interval
+from pipelines.scoring.overlap import Confusion, confusion
+
+
+def score_isolation(case: Case, progress: Progress) -> Scores:
+    return _score(case, pair(case, is_object=True), progress)
+
+
+def score_parts(case: Case, progress: Progress) -> Scores:
+    return _score(case, pair(case, is_object=False), progress)
+
+
+def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
+    details = Details(classes=list(pairing.classes))
+    values = _score_surface(pairing, details)
+    _score_photos(pairing, details, progress)
+    keys = next(iter(details.photos.values()), ())
+    means = {key: mean_interval(photo[key] for photo in details.photos.values()) for key in keys}
+    values |= {key: mean.value for key, mean in means.items()}
+    if all(math.isnan(value) for key, value in values.items() if not key.endswith("remaining")):
+        raise InputError(
+            "This truth has no labels for the result's surface or for any of its photos.",
+            file=case.truth,
+            mend="Give the truth of the same capture, with each mask named like its photo.",
+        )
+    folder = case.truth if case.truth.is_dir() else case.truth.parent
+    files = (file for file in pairing.truth.files if file.suffix != ".txt")
+    return Scores(
+        values=values,
+        intervals={key: (mean.low, mean.high) for key, mean in means.items() if mean.count > 1},
+        details=details.model_dump(),
+        truth={Path(os.path.relpath(f, folder)).as_posix(): file_sha256(f) for f in files},
+        gaps=_gaps(pairing),
+    )
+
+
+def _score_surface(pairing: Pairing, details: Details) -> dict[str, float]:
+    if (labels := pairing.surface()) is None:
+        return {}
+    measure = _object_values if pairing.is_object else _class_values
+    by_count = confusion(*labels)
+    details.surface, values = Counts.of(by_count), measure(by_count)
+    geometry = pairing.capture and pairing.capture.geometry
+    if geometry and geometry.faces is not None:
+        pairing.truth.check_surface(geometry.element_count)
+        first, second, third = geometry.vertices[geometry.faces.T]
+        areas = np.linalg.norm(np.cross(second - first, third - first), axis=1) / 2
+        by_area = confusion(*labels, areas)
+        values |= {BY_AREA + key: value for key, value in measure(by_area).items()}
+    return values
+
+
+def _object_values(counts: Confusion) -> dict[str, float]:
+    found = counts.foreground
+    return {
+        "iou": found.iou,
+        "precision": found.precision,
+        "recall": found.recall,
+        "f1": found.f1,
+        "accuracy": counts.accuracy,
+        "wrongly_deleted": counts.wrongly_deleted,
+        "remaining": counts.remaining,
+    }
+
+
+def _class_values(counts: Confusion) -> dict[str, float]:
+    return {
+        "accuracy": counts.accuracy,
+        "macro_f1": counts.macro_f1,
+        "mean_iou": counts.mean_iou,
+        "mean_precision": counts.mean_precision,
+        "mean_accuracy": counts.mean_accuracy,
+    }
+
+
+def _score_photos(pairing: Pairing, details: Details, progress: Progress) -> None:
+    names, counts = list(pairing.photo_names), []
+    scored = in_threads(partial(_score_photo, pairing), names)
+    for name, (pixels, values) in zip(progress.each(names), scored, strict=True):
+        details.photos[name] = values
+        counts.append(pixels)
+    if counts:
+        details.pixels = Counts.of(reduce(add, counts))
+
+
+def _score_photo(pairing: Pairing, name: str) -> tuple[Confusion, dict[str, float]]:
+    masks = pairing.photo(name)
+    pixels = confusion(*masks)
+    found = pixels.foreground
+    return pixels, {
+        "photo_iou": found.iou,
+        "photo_precision": found.precision,
+        "photo_recall": found.recall,
+        "photo_accuracy": pixels.mean_accuracy,
+        "photo_boundary_f": boundary_f(*masks),
+    }
+
+
+def _gaps(pairing: Pairing) -> list[str]:
+    gaps = []
+    unanswered = [name for name in pairing.truth.photos if name not in pairing.photo_names]
+    if names := [*unanswered, *pairing.truth.unmatched]:
+        count = counted(len(names), "labelled photo")
+        gaps.append(f"The result has no mask for {count} ({listed(names, 3)}).")
+    if pairing.truth.surface and pairing.surface() is None:
+        gaps.append("The truth labels a surface that the result does not.")
+    return gaps

@@ -1,0 +1,137 @@
+"""Plots of scores, as SVG with its letters drawn as shapes."""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from pipelines.reporting import fonts
+from pipelines.reporting.document import Picture
+from pipelines.scoring.intervals import Estimate
+
+# Series differ in shape too, for readers who cannot tell the colours apart.
+_COLOURS = ("#2b4cb3", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#23262e")
+_MARKERS = "osD^vP"
+_QUIET, _RULE, _SHORT = "#5f6470", "#e3dfd7", "#b3261e"
+# In inches. The width is that of the PDF's text.
+_WIDTH, _ROW, _FRAME = 6.85, 0.22, 0.6
+_LONGEST_LABEL = 32
+# More rows than this are not named.
+_MOST_ROWS = 12
+
+
+def estimates(rows: Sequence[tuple[str, Estimate]], threshold: float | None = None) -> Picture:
+    """A dot for each row, on a line that spans its interval."""
+    with _plot(_FRAME + 1.4 * _ROW * len(rows)) as axes:
+        for index, (_, estimate) in enumerate(rows):
+            axes.plot([estimate.low, estimate.high], [index, index], c=_COLOURS[0], lw=5, alpha=0.3)
+            axes.plot(estimate.value, index, "o", c=_COLOURS[0], clip_on=False)
+        _name_rows(axes, [name for name, _ in rows], threshold)
+        return _picture(axes)
+
+
+def scores(
+    title: str, series: Mapping[str, Mapping[str, float]], threshold: float | None = None
+) -> Picture:
+    """Each series' score for each name, the lowest first. Many names make a ranked curve."""
+    series = {
+        label: {name: value for name, value in values.items() if not math.isnan(value)}
+        for label, values in series.items()
+    }
+    pairs = sorted((value, name) for values in series.values() for name, value in values.items())
+    names = list(dict.fromkeys(name for _, name in pairs))
+    is_named = len(names) <= _MOST_ROWS
+    with _plot(_FRAME + _ROW * len(names) if is_named else 2.1) as axes:
+        for index, values in enumerate(series.values()):
+            look = _look(index)
+            if is_named:
+                axes.plot(
+                    [*values.values()], [names.index(name) for name in values], ms=5.5, **look
+                )
+            else:
+                axes.plot(range(1, len(values) + 1), sorted(values.values()), ms=3, **look)
+        if is_named:
+            _name_rows(axes, names, threshold)
+        else:
+            _number_ranks(axes, threshold)
+        if len(series) > 1:
+            lines = axes.lines[: len(series)]
+            labels = list(map(_short, series))
+            axes.figure.legend(lines, labels, loc="outside lower center", ncols=3, frameon=False)
+        return _picture(axes, title)
+
+
+def _look(index: int) -> dict:
+    index %= len(_COLOURS)
+    return {"c": _COLOURS[index], "marker": _MARKERS[index], "ls": "", "clip_on": False, "mew": 0}
+
+
+def _name_rows(axes: Axes, names: Sequence[str], threshold: float | None) -> None:
+    axes.set_yticks(range(len(names)), map(_short, names))
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    if threshold is not None:
+        axes.axvline(threshold, c=_SHORT, lw=0.9, ls="--")
+        place = axes.get_xaxis_transform()
+        axes.text(threshold, 1.02, "Threshold", c=_SHORT, ha="center", va="bottom", transform=place)
+    axes.set_xlim(_range(axes.get_xlim()))
+
+
+def _number_ranks(axes: Axes, threshold: float | None) -> None:
+    axes.locator_params("x", integer=True)
+    axes.set_xlabel("Rank, from the lowest")
+    if threshold is not None:
+        axes.axhline(threshold, c=_SHORT, lw=0.9, ls="--")
+        place = axes.get_yaxis_transform()
+        axes.text(1, threshold, "Threshold", c=_SHORT, ha="right", va="bottom", transform=place)
+    axes.set_ylim(_range(axes.get_ylim()))
+
+
+def _range(automatic: tuple[float, float]) -> tuple[float, float]:
+    """Up to 1, and never so narrow that noise looks like a difference."""
+    return max(0, min(automatic[0] - 0.005, 0.95)), 1
+
+
+def _short(label: str) -> str:
+    """Long names mostly differ at their ends."""
+    half = _LONGEST_LABEL // 2
+    label = " ".join(label.split())
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
+
+
+@contextmanager
+def _plot(height: float) -> Iterator[Axes]:
+    style: Any = {
+        "font.family": _families(),
+        "font.size": 8.5,
+        "text.parse_math": False,
+        "axes.grid": True,
+        "axes.formatter.useoffset": False,
+        "grid.color": _RULE,
+        "grid.linewidth": 0.6,
+        **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), _QUIET),
+        **dict.fromkeys(("xtick.major.size", "ytick.major.size", "axes.linewidth"), 0),
+    }
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield Figure((_WIDTH, height), layout="constrained").add_subplot()
+
+
+@cache
+def _families() -> list[str]:
+    for path in (fonts.LATIN, fonts.CJK):
+        fontManager.addfont(path)
+    return fonts.FAMILIES
+
+
+def _picture(axes: Axes, title: str = "") -> Picture:
+    svg = io.BytesIO()
+    axes.figure.figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None})
+    return Picture(content=svg.getvalue(), format="svg", title=title)

@@ -1,0 +1,123 @@
+"""What the results cost, and exactly what they and their scores were made from."""
+
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pipelines import __version__
+from pipelines.reporting import cells
+from pipelines.reporting.answer import was_given_truth, was_trained_on
+from pipelines.reporting.document import Block, Cell, Paragraph, Row, Section, Table, table
+from pipelines.reporting.study import Entry, Study
+
+_TOTAL = "total"
+_MOST_SHOWN = 12
+# Enough of a hash to tell files apart by eye.
+_HASH_SHOWN = 12
+
+
+def timings_section(study: Study) -> Section:
+    seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for entry in study.entries:
+        for stage, taken in entry.result["timings"].items():
+            seconds[stage][entry.method].append(taken)
+    rows: list[Row] = [
+        [
+            "Whole run" if stage == _TOTAL else stage,
+            *(cells.seconds(_median(seconds[stage][method])) for method in study.methods),
+        ]
+        for stage in sorted(seconds, key=lambda stage: stage != _TOTAL)
+    ]
+    note = "As each run recorded it, on the machine that ran it. Some stages lie within others."
+    if study.captures[1:]:
+        note = f"The median over captures. {note}"
+    return Section(
+        title="Timings", blocks=[table("Time taken", ["Stage", *study.methods], rows, note)]
+    )
+
+
+def provenance_section(study: Study, truth: Table | None) -> Section:
+    """`truth` says where the truth came from; without it, its files are listed."""
+    words = f"Scored by Facetry {__version__}. Files are identified by their SHA-256."
+    blocks: list[Block] = [Paragraph(text=words, is_quiet=True), _results(study), _settings(study)]
+    gaps: list[Row] = [[name, reason] for reason, names in study.gaps.items() for name in names]
+    if gaps:
+        blocks.append(table("Not scored", ["Capture", "Why"], gaps, most_shown=_MOST_SHOWN))
+    inputs = [(entry.capture, entry.result["inputs"]) for entry in study.entries]
+    truths = [(entry.capture, entry.scores.truth) for entry in study.entries]
+    blocks += [truth or _files("Ground truth", truths), _files("Inputs", inputs)]
+    return Section(title="Provenance", blocks=blocks)
+
+
+def digest(sha256: str) -> Cell:
+    return Cell(text=sha256[:_HASH_SHOWN], full_text=sha256)
+
+
+def _results(study: Study) -> Table:
+    rows: list[Row] = [
+        [
+            *study.naming(entry),
+            entry.source,
+            entry.result["facetry"],
+            cells.seconds(entry.result["timings"].get(_TOTAL)),
+            Cell(text=doubt, tone="warning")
+            if (doubt := "; ".join(_doubts(entry)))
+            else "None known",
+        ]
+        for entry in sorted(study.entries, key=lambda entry: not any(_doubts(entry)))
+    ]
+    columns = [*study.naming_columns, "Result", "Facetry", "Time", "Ties to the truth"]
+    return table("Results", columns, rows, most_shown=_MOST_SHOWN)
+
+
+def _doubts(entry: Entry) -> Iterator[str]:
+    if entry.proposed:
+        yield f"Proposed {entry.proposed:,} of the true labellings"
+    if was_trained_on(entry):
+        yield "Trained on this capture"
+    if was_given_truth(entry):
+        yield "Given some of the truth"
+
+
+def _settings(study: Study) -> Table:
+    """Each value once, with the captures that it holds for."""
+    rows: list[Row] = []
+    for method, entries in study.methods.items():
+        users = defaultdict(list)
+        for entry in entries:
+            for name, value in _choices(entry.result):
+                users[name, value].append(entry.capture)
+        rows += [
+            [
+                *[method] * study.is_comparison,
+                name,
+                value,
+                "All" if len(names) == len(entries) else cells.listed(names),
+            ]
+            for (name, value), names in users.items()
+        ]
+    columns = [*["Method"] * study.is_comparison, "Setting", "Value", "Captures"]
+    note = "Settings that were left empty are not listed."
+    return table("Settings and weights", columns, rows, note, most_shown=3 * _MOST_SHOWN)
+
+
+def _choices(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if model := result.get("model"):
+        yield f"Model {model['name']}", model["sha256"]
+    for network, revision in result["weights"].items():
+        yield f"Weights of {network}", revision
+    for name, value in result["settings"].items():
+        if value not in (None, []):
+            yield name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _files(title: str, hashes: Sequence[tuple[str, Mapping[str, str]]]) -> Table:
+    files = dict.fromkeys((capture, *file) for capture, some in hashes for file in some.items())
+    rows: list[Row] = [[capture, path, digest(sha256)] for capture, path, sha256 in files]
+    return table(title, ["Capture", "File", "SHA-256"], rows, most_shown=_MOST_SHOWN // 2)
+
+
+def _median(values: Sequence[float]) -> float | None:
+    return statistics.median(values) if values else None

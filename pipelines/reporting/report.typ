@@ -1,0 +1,139 @@
+// Sets a `Document`, which pdf.py leaves beside this file.
+#let report = json("document.json")
+
+#let ink = rgb("#23262e")
+#let quiet = rgb("#5f6470")
+#let rule = rgb("#dcd8cf")
+#let well = rgb("#f7f5f1")
+#let accent = rgb("#2b4cb3")
+#let tones = (success: rgb("#17693f"), warning: rgb("#8a5300"), error: rgb("#b3261e"))
+#let toned(tone, plain: ink) = tones.at(tone, default: plain)
+#let small(body) = text(size: 8pt, fill: quiet, body)
+
+#set document(title: report.title, author: "Facetry")
+#set text(font: report.fonts, size: 10pt, fill: ink)
+#set par(leading: 0.6em, spacing: 1em)
+#set block(spacing: 12pt)
+#set page(
+  paper: "a4",
+  margin: (x: 18mm, top: 20mm, bottom: 22mm),
+  footer: context small(grid(
+    columns: (1fr, auto),
+    column-gutter: 2em,
+    [#report.title #h(0.4em) · #h(0.4em) #report.label],
+    counter(page).display("1 / 1", both: true),
+  )),
+)
+#show heading.where(level: 1): set text(size: 15pt, weight: 600)
+#show heading.where(level: 1): set block(above: 26pt, below: 12pt)
+#show heading.where(level: 2): set text(size: 10.5pt, weight: 600)
+#show heading.where(level: 2): set block(above: 18pt, below: 7pt)
+// A long name with no spaces would run over its neighbours.
+#show regex("[\w.]{25,}"): word => word.text.clusters().chunks(12).map(array.join).join(sym.zws)
+
+#let cell-text(cell) = {
+  text(fill: toned(cell.tone), weight: if cell.tone == "" { 400 } else { 600 }, cell.text)
+  if cell.detail != "" { linebreak() + text(size: 7.5pt, fill: quiet, cell.detail) }
+}
+
+#let paragraph(it) = par(if it.is_quiet { text(size: 9pt, fill: quiet, it.text) } else { it.text })
+
+#let notice(it) = {
+  let colour = toned(it.tone, plain: quiet)
+  block(
+    width: 100%,
+    fill: color.mix((colour, 7%), (white, 93%), space: rgb),
+    stroke: (left: 2.5pt + colour),
+    inset: if it.is_answer { 14pt } else { (x: 14pt, y: 9pt) },
+    breakable: false,
+    if it.is_answer {
+      text(size: 17pt, weight: 600, fill: colour, it.title)
+      if it.text != "" { block(above: 10pt, text(size: 11pt, it.text)) }
+    } else [#text(weight: 600, fill: colour, it.title) #it.text],
+  )
+}
+
+#let figures(it) = block(breakable: false, grid(
+  columns: (1fr,) * calc.min(it.items.len(), 4),
+  gutter: 8pt,
+  fill: well,
+  inset: 11pt,
+  ..it.items.map(((name, cell)) => stack(
+    spacing: 8pt,
+    text(size: 9pt, fill: quiet, name),
+    text(size: 21pt, weight: 600, fill: toned(cell.tone), cell.text),
+    small(cell.detail),
+  )),
+))
+
+#let facts(it) = grid(
+  columns: (auto, 1fr),
+  column-gutter: 18pt,
+  row-gutter: 8pt,
+  ..it.items.map(((name, cell)) => (text(fill: quiet, name), cell-text(cell))).flatten(),
+)
+
+#let rows(it) = if it.rows.len() > 0 {
+  let wide = it.columns.len() > 9
+  // The wordiest column takes the room that the others leave.
+  let lengths = range(it.columns.len()).map(x => if x in it.numeric { 0 } else {
+    calc.max(..it.rows.map(row => row.at(x).text.len()))
+  })
+  let wordiest = lengths.position(length => length == calc.max(..lengths))
+  let fits = lengths.sum() - calc.max(..lengths) + 9 * it.columns.len() < 110
+  block(breakable: it.rows.len() > 12, above: 18pt, {
+    heading(level: 2, it.title)
+    if it.note != "" { block(sticky: true, below: 6pt, text(size: 8.5pt, fill: quiet, it.note)) }
+    set text(size: if wide { 7.5pt } else { 9pt })
+    set par(leading: 0.45em)
+    table(
+      columns: range(it.columns.len()).map(x => if x == wordiest and fits { 1fr } else { auto }),
+      align: (x, y) => (if x in it.numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
+      inset: (x: if wide { 3pt } else { 6pt }, y: 5pt),
+      stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
+      table.header(..it.columns.map(name => text(size: 0.92em, weight: 600, fill: quiet, name))),
+      ..it.rows.flatten().map(cell => table.cell(
+        fill: if cell.shade > 0 { accent.transparentize(100% - cell.shade * 35%) },
+        breakable: false,
+        cell-text(cell),
+      )),
+    )
+  })
+}
+
+#let gallery(it) = {
+  if it.legend.len() > 0 {
+    let key((name, colour)) = [
+      #box(width: 7pt, height: 7pt, radius: 1pt, fill: rgb(colour), stroke: 0.3pt + quiet) #small(name)
+    ]
+    block(sticky: true, below: 9pt, it.legend.map(key).join(h(1em)))
+  }
+  grid(
+    columns: (1fr,) * it.columns,
+    column-gutter: 8pt,
+    row-gutter: 14pt,
+    ..it.pictures.map(picture => block(breakable: false, {
+      image(picture.file, width: 100%, alt: picture.title + " " + picture.caption)
+      block(above: 6pt, text(size: 8.5pt)[#text(weight: 600, picture.title) #text(fill: quiet, picture.caption)])
+    })),
+  )
+}
+
+#let setters = (
+  paragraph: paragraph,
+  notice: notice,
+  figures: figures,
+  facts: facts,
+  table: rows,
+  gallery: gallery,
+)
+
+#text(size: 9pt, weight: 600, fill: accent, tracking: 0.08em, upper("Facetry · " + report.label))
+#block(above: 12pt, below: 12pt, text(size: 25pt, weight: 600, report.title))
+#text(fill: quiet, report.byline)
+
+#for (index, section) in report.sections.enumerate() {
+  if index == 1 { pagebreak(weak: true) }
+  heading(section.title)
+  for part in section.blocks { setters.at(part.kind)(part) }
+}

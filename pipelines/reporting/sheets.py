@@ -1,0 +1,119 @@
+"""A document's tables as a workbook and as CSV files, with numbers at full precision."""
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
+
+from pipelines.reporting.document import Cell, Document, Facts, Figures, Notice, Paragraph, Table
+
+_SUMMARY = "Summary"
+_TONES = {"": "#23262e", "success": "#17693f", "warning": "#8a5300", "error": "#b3261e"}
+# Excel allows 31 characters, and a second sheet of one name needs room for its number.
+_LONGEST_NAME = 27
+_WIDEST_COLUMN = 70
+# Spreadsheet programs run CSV text that starts like this as a formula.
+_FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def named_tables(document: Document) -> dict[str, Table]:
+    """Each table by a name of its own that suits both a sheet and a file."""
+    named: dict[str, Table] = {}
+    taken = {_SUMMARY.casefold()}
+    for table in document.tables:
+        stem = name = " ".join(re.findall(r"\w+", table.title))[:_LONGEST_NAME].strip() or "Table"
+        while name.casefold() in taken:
+            name = f"{stem} {len(taken)}" if name == stem else f"{name}_"
+        taken.add(name.casefold())
+        named[name] = table
+    return named
+
+
+def write_csv_files(folder: Path, document: Document) -> None:
+    folder.mkdir()
+    for name, table in named_tables(document).items():
+        # Without the byte order mark, Excel garbles all but ASCII.
+        with (folder / f"{name}.csv").open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows(map(_csv_value, row) for row in _grid(table))
+
+
+def write_workbook(path: Path, document: Document) -> None:
+    with _Workbook(path) as book:
+        book.set_properties({"title": document.title, "author": "Facetry"})
+        sheet = book.add_worksheet(_SUMMARY)
+        sheet.set_column(0, 0, 34)
+        sheet.set_column(1, 1, 100)
+        for index, (label, cell) in enumerate(_summary(document)):
+            book.put(sheet, index, 0, Cell(text=label), bold=True, text_wrap=True, valign="top")
+            book.put(sheet, index, 1, cell, text_wrap=True, align="left", valign="top")
+        for name, table in named_tables(document).items():
+            book.add_table(name, _grid(table))
+
+
+class _Workbook(xlsxwriter.Workbook):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._style = cache(lambda **properties: self.add_format(properties))
+
+    def put(self, sheet: Worksheet, row: int, column: int, cell: Cell, **style: object) -> None:
+        """Text is written as text, whatever it looks like."""
+        look = self._style(font_color=_TONES[cell.tone], num_format=cell.number_format, **style)
+        if cell.value is not None:
+            sheet.write_number(row, column, cell.value, look)
+        elif not cell.is_number:
+            sheet.write_string(row, column, cell.full_text or cell.text, look)
+
+    def add_table(self, name: str, grid: list[list[Cell]]) -> None:
+        sheet = self.add_worksheet(name)
+        for column, cells in enumerate(zip(*grid, strict=True)):
+            self.put(sheet, 0, column, cells[0], bold=True, bottom=1)
+            for row, cell in enumerate(cells[1:], 1):
+                self.put(sheet, row, column, cell)
+            width = max(len(cell.text) for cell in cells) + 4
+            sheet.set_column(column, column, min(width, _WIDEST_COLUMN))
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(grid) - 1, len(grid[0]) - 1)
+
+
+def _summary(document: Document) -> Iterator[tuple[str, Cell]]:
+    """Everything that is neither a table nor a picture, so that no caution is left behind."""
+    yield document.label, Cell(text=document.title)
+    yield "", Cell(text=document.byline)
+    for section in document.sections:
+        for block in section.blocks:
+            if isinstance(block, Notice):
+                yield block.title, Cell(text=block.text, tone=block.tone)
+            elif isinstance(block, Figures | Facts):
+                for label, cell in block.items:
+                    yield label, cell
+                    if cell.detail:
+                        yield "", Cell(text=cell.detail)
+            elif isinstance(block, Paragraph):
+                yield section.title, Cell(text=block.text)
+
+
+def _grid(table: Table) -> list[list[Cell]]:
+    """The heading and the rows, with each interval's ends in columns of their own."""
+    columns = []
+    for index, title in enumerate(table.columns):
+        cells = [row[index] for row in table.rows]
+        columns.append([Cell(text=title), *cells])
+        if any(cell.interval for cell in cells):
+            for end, word in enumerate(("low", "high")):
+                columns.append([Cell(text=f"{title}, {word}"), *(_end(c, end) for c in cells)])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _end(cell: Cell, end: int) -> Cell:
+    return cell.model_copy(update={"value": cell.interval and cell.interval[end], "tone": ""})
+
+
+def _csv_value(cell: Cell) -> str:
+    if cell.is_number:
+        return "" if cell.value is None else f"{cell.value:.15g}"
+    text = cell.full_text or cell.text
+    return f"'{text}" if _FORMULA_START.match(text) else text

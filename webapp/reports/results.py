@@ -1,0 +1,48 @@
+"""Which runs a report or a dashboard is about."""
+
+from collections.abc import Iterable
+
+from django.db.models import F, Q, QuerySet
+
+from pipelines.reporting.methods import method_title
+from webapp.projects.models import Project
+from webapp.reports.thresholds import SCORED_JOBS
+from webapp.runs.models import Run, Verdict
+from webapp.tasks.models import State
+
+CURRENT = "Current results"
+
+
+def scorable(project: Project) -> QuerySet[Run]:
+    """The latest first."""
+    finished = project.runs.filter(job__in=SCORED_JOBS, task__state=State.SUCCEEDED)
+    return finished.filter(private_to=None, dataset__in_bin=False).select_related("dataset")
+
+
+def current(runs: QuerySet[Run]) -> list[Run]:
+    """For each capture and job, the accepted result, or else the latest."""
+    is_accepted = Q(verdict=Verdict.ACCEPTED)
+    standing = runs.filter(Q(version=F("dataset__current")) | is_accepted, undone=False)
+    ranked = standing.annotate(is_accepted=is_accepted).order_by("version", "is_accepted", "pk")
+    return _by_capture({(run.dataset_id, run.job): run for run in ranked}.values())
+
+
+def by_method(runs: QuerySet[Run]) -> dict[str, list[Run]]:
+    """Each method's latest run on each capture."""
+    latest: dict[str, dict[int, Run]] = {}
+    for run in runs.filter(undone=False).order_by("pk"):
+        latest.setdefault(method_of(run), {})[run.dataset_id] = run
+    return {method: _by_capture(latest[method].values()) for method in sorted(latest)}
+
+
+def method_of(run: Run) -> str:
+    return method_title(run.spec, run.result)
+
+
+def is_same_method(run: Run, other: Run) -> bool:
+    """Whatever their other settings, since a method makes the same mistakes under most."""
+    return run.job == other.job and run.settings.get("method") == other.settings.get("method")
+
+
+def _by_capture(runs: Iterable[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: run.dataset.name)
