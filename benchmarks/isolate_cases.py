@@ -18,7 +18,7 @@ from pipelines.capture.inventory import inspect_capture
 from pipelines.files.geometry import Geometry
 from pipelines.files.geometry_io import write_geometry
 from pipelines.files.masks import read_mask
-from pipelines.scoring.overlap import Overlap, overlap
+from pipelines.scoring.overlap import Overlap, mean, overlap
 
 ISOLATE = (sys.executable, "-m", "webapp", "isolate")
 BASELINE = (sys.executable, "-m", "benchmarks.isolate_baseline")
@@ -69,7 +69,7 @@ def score_masks(out: Path, case: Path) -> float:
         overlap(read_mask(ours), read_mask(truth)).iou if ours.exists() else 0.0
         for ours, truth in pairs
     ]
-    return float(np.mean(scores)) if scores else np.nan
+    return mean(scores)
 
 
 def as_cloud(capture: Path, copy: Path) -> Path:

@@ -77,6 +77,7 @@ def _add_train_command(commands: argparse._SubParsersAction) -> None:
         add("--out", type=Path, required=True, metavar="FILE", help="A new .safetensors file.")
         add("--overwrite", action="store_true", help="Replace the model in --out.")
         add("--method", choices=[trainer.method for trainer in job.trainers])
+        add("--small", action="store_true", help="Start from settings that suit a CPU.")
         add("--settings", type=Path, metavar="FILE", help="Settings as JSON or TOML.")
         _add_options(parser, ChainMap(*(_schemas(trainer.settings) for trainer in job.trainers)))
         parser.set_defaults(handle=partial(_train, job))
@@ -138,7 +139,7 @@ def _train(job: Job, arguments: argparse.Namespace) -> None:
     values, out = _given(arguments, names), arguments.out
     in_file = values.pop("method", None)
     trainer = job.trainer(arguments.method or in_file)
-    settings = trainer.settings.parse(values)
+    settings = trainer.parse_settings(values, small=arguments.small)
     cases, checkpoint = find_cases(arguments.data), Path(f"{out}.checkpoint")
     with closing(TerminalProgress()) as progress:
         order = TrainingOrder(job, trainer, settings, cases, out.stem, out, checkpoint, progress)

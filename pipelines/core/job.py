@@ -86,6 +86,11 @@ class Trainer:
     settings: type[TrainingSettings]
     # "module:class" of a `pipelines.networks.training.recipe.Recipe`.
     recipe: str
+    # Settings for a network that is small enough to learn on a CPU.
+    small: Mapping[str, Any] = field(default_factory=dict)
+
+    def parse_settings(self, values: dict[str, Any], *, small: bool = False) -> TrainingSettings:
+        return self.settings.parse({**self.small, **values} if small else values)
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,8 @@ class Job:
     # The job whose result this one can start from, and whether it has to.
     parent: str | None = None
     needs_parent: bool = False
+    # A job that writes only files counts as quick, unless it says otherwise.
+    is_slow: bool = False
     # Settings that the command takes by position, after the source.
     positional: tuple[str, ...] = ()
     # "module:name" of the Scheme by which its results are scored and reported.

@@ -60,7 +60,7 @@ def assess(evidence: Evidence, solution: Solution, pose_doubt: float = 0.0) -> A
     against = _votes_against(evidence, solution.labels) * ~explained[evidence.patches]
     # Each sign of trouble is divided by the value at which it alone calls for a look.
     signs = {
-        _WHICH: (1 - np.median(agreements)) / 0.25,
+        _WHICH: _discord(agreements),
         _WHERE: _contested(evidence, solution, against) / 0.08,
         _PIECES: _detached(evidence, solution) / 0.15,
         _POSES: pose_doubt,
@@ -73,6 +73,25 @@ def assess(evidence: Evidence, solution: Solution, pose_doubt: float = 0.0) -> A
             _NO_CREASE: _loose_border(evidence, solution) / 1.2,
             _UNSEEN: _hidden_border(evidence, solution) / 0.08,
         }
+    uncertainty = _uncertainty(evidence, solution, calls, against)
+    return _weigh(signs, evidence.photos.tolist(), agreements, uncertainty)
+
+
+def assess_vote(
+    photos: list[str], agreements: np.ndarray, uncertainty: np.ndarray, pose_doubt: float
+) -> Assessment:
+    """For a plain vote, of which nothing is known but how well each photo agrees with it."""
+    signs = {_WHICH: _discord(agreements), _POSES: pose_doubt}
+    return _weigh(signs, photos, agreements, uncertainty)
+
+
+def _discord(agreements: np.ndarray) -> float:
+    return float(1 - np.median(agreements)) / (1 - _AGREEING)
+
+
+def _weigh(
+    signs: dict[str, float], photos: list[str], agreements: np.ndarray, uncertainty: np.ndarray
+) -> Assessment:
     risks = {doubt: 1 - 0.5 ** (sign**4) for doubt, sign in signs.items()}
     doubts = [doubt for doubt, risk in risks.items() if risk > _WORTH_SAYING]
     confidence = float(np.prod([1 - risk for risk in risks.values()]))
@@ -81,8 +100,8 @@ def assess(evidence: Evidence, solution: Solution, pose_doubt: float = 0.0) -> A
     return Assessment(
         confidence=confidence,
         doubts=sorted(doubts, key=risks.__getitem__, reverse=True),
-        disagreeing=_disagreeing(evidence.photos.tolist(), agreements.tolist()),
-        uncertainty=_uncertainty(evidence, solution, calls, against),
+        disagreeing=_disagreeing(photos, agreements.tolist()),
+        uncertainty=uncertainty,
     )
 
 

@@ -9,30 +9,33 @@ from pipelines.capture.capture import Capture, View
 from pipelines.core.progress import Progress
 from pipelines.files.geometry_io import write_geometry
 from pipelines.files.masks import mask_names, write_mask
-from pipelines.isolate.method import Isolation
+from pipelines.isolate.confidence import Assessment
 from pipelines.networks.prompts import Segmenter
 from pipelines.projection.refine import refined_masks
+from pipelines.projection.silhouettes import Silhouettes
 from pipelines.projection.threads import in_threads
 
 
-def write_object(folder: Path, capture: Capture, isolation: Isolation) -> None:
-    uncertainty = np.rint(255 * isolation.assessment.uncertainty).astype(np.uint8)
-    np.save(folder / "labels.npy", isolation.labels.astype(np.uint8))
-    np.save(folder / "uncertainty.npy", isolation.site.proxy.to_full(uncertainty))
-    kept = capture.geometry.select(isolation.labels)
+def write_object(
+    folder: Path, capture: Capture, labels: np.ndarray, uncertainty: np.ndarray
+) -> None:
+    """`labels` (N,) bool, and their `uncertainty` (N,) from 0 to 1."""
+    np.save(folder / "labels.npy", labels.astype(np.uint8))
+    np.save(folder / "uncertainty.npy", np.rint(255 * uncertainty).astype(np.uint8))
+    kept = capture.geometry.select(labels)
     write_geometry(folder / f"object{capture.geometry_suffix}", kept)
 
 
 def write_masks(
     folder: Path,
     capture: Capture,
-    isolation: Isolation,
+    views: list[View],
+    silhouettes: Silhouettes,
     refiner: Segmenter | None,
     progress: Progress,
 ) -> None:
     """One mask for each posed photo: the object's silhouette, or the `refiner`'s tracing of it."""
-    names, views = mask_names(photo.name for photo in capture.photos), isolation.site.views
-    silhouettes = isolation.silhouettes()
+    names = mask_names(photo.name for photo in capture.photos)
     traced = refined_masks(refiner, silhouettes, views) if refiner else [None] * len(views)
 
     def write(job: tuple[View, np.ndarray | None]) -> None:
@@ -44,8 +47,9 @@ def write_masks(
         progress.advance(done, len(views))
 
 
-def facts(isolation: Isolation) -> dict[str, Any]:
-    assessment = isolation.assessment
+def facts(
+    labels: np.ndarray, assessment: Assessment, up: np.ndarray, *, mendable: bool
+) -> dict[str, Any]:
     return {
         "confidence": round(assessment.confidence, 3),
         "needs_look": assessment.needs_look,
@@ -54,7 +58,8 @@ def facts(isolation: Isolation) -> dict[str, Any]:
             {"photo": photo, "agreement": round(agreement, 3)}
             for photo, agreement in assessment.disagreeing
         ],
-        "up": isolation.up.tolist(),
-        "kept": int(isolation.labels.sum()),
-        "elements": len(isolation.labels),
+        "up": up.tolist(),
+        "kept": int(labels.sum()),
+        "elements": len(labels),
+        "mendable": mendable,
     }

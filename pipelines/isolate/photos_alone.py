@@ -25,7 +25,8 @@ def isolate_photos(
 ) -> Outcome:
     """`isolate` is the job on a capture in memory."""
     progress, network = order.progress, Network(order.progress)
-    network.prepare()  # Missing weights should stop the job before the slow part, not after it.
+    if not settings.model:
+        network.prepare()  # Missing weights should stop the job before the slow part, not after it.
     if order.parent:
         capture = solved_capture(photos, order.parent)
         shutil.copytree(order.parent / MODEL_FOLDER, order.out / MODEL_FOLDER)
@@ -38,7 +39,7 @@ def isolate_photos(
     aligned = {view.photo for view in capture.views}
     unaligned = [photo for photo in photos if photo not in aligned]
     facts = outcome.facts | {"unaligned_photos": [photo.name for photo in unaligned]}
-    if unaligned:
+    if unaligned and not settings.model:  # A trained model masks every photo by itself.
         with progress.stage("Masking the photos that did not align"):
             mask_unaligned(photos, aligned, order.out / "masks", network.segmenter(), progress)
         progress.warn(warning := _warning(unaligned, len(photos)))

@@ -5,23 +5,33 @@ from pathlib import Path
 
 from pipelines.capture.capture import Capture
 from pipelines.capture.inventory import inspect_capture
+from pipelines.core.card import read_card
 from pipelines.core.errors import InputError
 from pipelines.core.job import Order, Outcome
 from pipelines.core.result import read_result
 from pipelines.files.masks import find_masks
 from pipelines.isolate.evidence_file import read_evidence, write_evidence
+from pipelines.isolate.maskrcnn_onecut.method import isolate_by_model
 from pipelines.isolate.method import decide, gather
 from pipelines.isolate.outputs import facts, write_masks, write_object
+from pipelines.isolate.own_labels import isolate_by_labels
 from pipelines.isolate.photos_alone import isolate_photos
-from pipelines.isolate.spec import IsolateSettings
+from pipelines.isolate.spec import ISOLATE, NOT_MENDABLE, IsolateSettings
 from pipelines.networks.loading import Network
 from pipelines.projection.alignment import Fit, align, measure_fit, trusted
 
 
 def run(order: Order, settings: IsolateSettings) -> Outcome:
+    _check_before_the_wait(order, settings)
     with order.progress.stage("Reading the capture"):
         found = inspect_capture(order.source, settings)
         found.check(order.progress)
+    if found.photos_alone and settings.labels:
+        raise InputError(
+            "Labels need the model that they were made for, and its cameras.",
+            file=order.source,
+            mend="Add the camera file to the capture.",
+        )
     if found.photos_alone:
         return isolate_photos(found.photos, order, settings, isolate)
     capture = found.capture()
@@ -38,6 +48,16 @@ def isolate(
     capture: Capture, order: Order, settings: IsolateSettings, pose_doubt: float = 0.0
 ) -> Outcome:
     """Isolate a capture that is already in memory, and write the outputs into `order.out`."""
+    if settings.labels:
+        return isolate_by_labels(capture, order, settings.labels, settings.refine_masks)
+    if settings.model:
+        return isolate_by_model(capture, order, settings.model, pose_doubt)
+    return _isolate_automatically(capture, order, settings, pose_doubt)
+
+
+def _isolate_automatically(
+    capture: Capture, order: Order, settings: IsolateSettings, pose_doubt: float
+) -> Outcome:
     progress, network = order.progress, Network(order.progress)
     masks: dict[str, Path] = {}
     if order.parent:
@@ -48,14 +68,25 @@ def isolate(
         site, evidence = gather(capture, settings, masks, network, progress)
     isolation = decide(site, evidence, settings, progress, pose_doubt)
     with progress.stage("Saving the object"):
-        write_object(order.out, capture, isolation)
+        uncertainty = site.proxy.to_full(isolation.assessment.uncertainty)
+        write_object(order.out, capture, isolation.labels, uncertainty)
         write_evidence(order.out, capture, site, evidence)
     refiner = network.segmenter() if settings.refine_masks else None
     with progress.stage("Making the photo masks"):
-        write_masks(order.out, capture, isolation, refiner, progress)
+        write_masks(order.out, capture, site.views, isolation.silhouettes(), refiner, progress)
     for doubt in isolation.assessment.doubts:
         progress.log(doubt)
-    return Outcome([*capture.files, *masks.values()], facts(isolation), network.weights)
+    told = facts(isolation.labels, isolation.assessment, isolation.up, mendable=True)
+    return Outcome([*capture.files, *masks.values()], told, network.weights)
+
+
+def _check_before_the_wait(order: Order, settings: IsolateSettings) -> None:
+    if settings.model:
+        read_card(settings.model, ISOLATE.name)
+    if order.parent and not read_result(order.parent).get("mendable", True):
+        raise InputError(NOT_MENDABLE, file=order.parent)
+    if order.parent and (settings.model or settings.labels):
+        raise InputError("A model or labels make a result afresh.", mend="Leave out --from.")
 
 
 def _pose_doubt(fit: Fit) -> float:

@@ -1,25 +1,44 @@
 """The isolation job's declaration. Keep it light: `facetry --help` imports it."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.core.job import Job
+from pipelines.isolate.maskrcnn_onecut.spec import MASKRCNN_ONECUT
 
 Spot = Annotated[list[float], Field(min_length=3, max_length=3)]
 BaseChoice = Literal["auto", "with", "without"]
 
+NOT_MENDABLE = "Only a result of the automatic method can be mended. Correct its labels instead."
+
 _MOST_SPOTS = 200
+_HINTS = ("masks", "base", "subject", "keep", "remove")
+_NOT_TOGETHER = {"labels": ("model", *_HINTS), "model": ("refine_masks", *_HINTS)}
 
 
 class IsolateSettings(CaptureChoice):
-    method: Literal["auto"] = Field(
+    method: Literal["auto", "maskrcnn-onecut"] = Field(
         "auto",
         title="Method",
-        description="The automatic method needs no training and no clicks.",
-        json_schema_extra={"labels": {"auto": "Automatic"}},
+        description="The automatic method needs no training and no clicks. The published one, "
+        "maskrcnn-onecut, needs a model, and is taken where one is given.",
+        json_schema_extra={"follows_model": True},
+    )
+    model: Path | None = Field(
+        None,
+        title="Trained model",
+        description="Isolate by Mask R-CNN and One Cut with this model, in place of the automatic "
+        "method.",
+    )
+    labels: Path | None = Field(
+        None,
+        title="Your own labels",
+        description="Make the result from these labels of the faces or points. Every class is "
+        "object, and what is unsure takes the label nearest to it.",
     )
     refine_masks: bool = Field(
         False,
@@ -67,6 +86,28 @@ class IsolateSettings(CaptureChoice):
         "coordinates. Each removes the whole piece under it.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _take_the_method_of_the_model(cls, values: Any) -> Any:
+        has_model = isinstance(values, dict) and values.get("model")
+        return {"method": MASKRCNN_ONECUT.method} | values if has_model else values
+
+    @model_validator(mode="after")
+    def _refuse_what_would_be_ignored(self) -> Self:
+        if self.method != "auto" and not self.model:
+            raise ValueError(f"The method {self.method} needs a model. Train one, and give it.")
+        for source, apart in _NOT_TOGETHER.items():
+            if getattr(self, source) and (idle := self._changed(apart)):
+                raise ValueError(f"“{idle[0]}” cannot be used with “{source}”. Leave one out.")
+        if self.method == "auto" and self.model:
+            raise ValueError("The automatic method takes no model. Leave one of the two out.")
+        return self
+
+    def _changed(self, names: Iterable[str]) -> list[str]:
+        """Those of `names` that do not have their default."""
+        fields = type(self).model_fields
+        return [name for name in names if getattr(self, name) != fields[name].default]
+
 
 ISOLATE = Job(
     name="isolate",
@@ -77,5 +118,6 @@ ISOLATE = Job(
     output_kind="surface_labels",
     run="pipelines.isolate.run:run",
     parent="isolate",
+    trainers=(MASKRCNN_ONECUT,),
     scoring="pipelines.reporting.schemes:ISOLATION",
 )

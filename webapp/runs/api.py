@@ -30,6 +30,7 @@ class RunOut(Schema):
     version_id: int
     parent_id: int | None
     job: str
+    model_id: int | None
     settings: dict[str, Any]
     task: TaskOut
     result: dict[str, Any] = Field(description="result.json, less its inputs and outputs.")
@@ -47,11 +48,20 @@ class VerdictIn(Body):
     verdict: Verdict | None
 
 
+def _settings_schema(job: Job) -> Any:
+    """A server has no paths to models: it has their records."""
+    if not job.trainers:
+        return job.settings
+    model: Any = (int | None, Field(None, description="The id of one of the project's models."))
+    return create_model(job.settings.__name__, __base__=job.settings, model=model)
+
+
 def _add_start_route(job: Job) -> None:
+    settings = _settings_schema(job)
     request_model: Any = create_model(
         f"Start{job.name.capitalize()}",
         __base__=Body,
-        settings=(job.settings, Field(default_factory=job.settings)),
+        settings=(settings, Field(default_factory=settings)),
         parent=(int | None, Field(None, description=f"The {job.parent} run to start from.")),
     )
 
@@ -68,6 +78,10 @@ def _add_start_route(job: Job) -> None:
         asked: Any = start
         parent = None if asked.parent is None else get_object_or_404(capture.runs, pk=asked.parent)
         values = asked.settings.model_dump(mode="json", exclude_defaults=True)
+        if "model" in values:
+            values["model"] = get_object_or_404(capture.project.models, pk=values["model"])
+            # Beside a model, to name the default method is not the same as to name none.
+            values |= asked.settings.model_dump(include={"method"}, exclude_unset=True)
         return Status(202, running.start(capture, signed_in(request), job, values, parent))
 
 

@@ -1,9 +1,9 @@
 from django.db import models
 from django.urls import reverse
 
-from pipelines.core.job import Job
+from pipelines.core.job import Job, Trainer
 from pipelines.registry import JOBS
-from webapp.datasets.models import Dataset, DatasetVersion, NamedBlob, Preview
+from webapp.datasets.models import Blob, Dataset, DatasetVersion, NamedBlob, Preview
 from webapp.projects.models import Project, User
 from webapp.tasks.models import Task
 
@@ -11,6 +11,40 @@ from webapp.tasks.models import Task
 class Verdict(models.TextChoices):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+
+
+class TrainedModel(models.Model):
+    """Weights with their card, trained here or uploaded. They never change."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="models")
+    name = models.CharField(max_length=200)
+    # Counts the project's models of this name.
+    version = models.PositiveIntegerField()
+    job = models.CharField(max_length=50)
+    method = models.CharField(max_length=50)
+    blob = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+    card = models.JSONField()
+    scores = models.JSONField()  # The card's as (name, value), so that lists need not load it.
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+    # No longer offered for new runs.
+    retired = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name", "version"], name="one_a_version")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} v{self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("model", args=[self.pk])
+
+    @property
+    def trainer(self) -> Trainer:
+        return JOBS[self.job].trainer(self.method)
 
 
 class Run(models.Model):
@@ -24,6 +58,7 @@ class Run(models.Model):
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     task = models.OneToOneField(Task, models.PROTECT, related_name="+")
+    model = models.ForeignKey(TrainedModel, models.PROTECT, null=True, related_name="runs")
     # Set where the run would show labels that were made for a blind assignment.
     private_to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -63,6 +98,10 @@ class Run(models.Model):
     @property
     def preview(self) -> Preview | None:
         return self.own_preview or self.version.preview
+
+    @property
+    def is_mendable(self) -> bool:
+        return self.result.get("mendable", True)
 
     @property
     def is_outdated(self) -> bool:

@@ -11,12 +11,13 @@ from pipelines.capture.choice import CaptureChoice
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job, Order, Settings
 from pipelines.core.result import execute
+from pipelines.isolate.spec import NOT_MENDABLE
 from webapp.datasets import blobs
 from webapp.datasets.blobs import Files
 from webapp.datasets.models import Blob, Dataset, DatasetVersion, Preview
 from webapp.datasets.paths import clean_path
 from webapp.projects.models import User
-from webapp.runs.models import Run, RunFile, RunInput
+from webapp.runs.models import Run, RunFile, RunInput, TrainedModel
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
@@ -38,8 +39,15 @@ def start(
 ) -> Run:
     """Queue `job` on the dataset as it is now, or on the version that `parent` ran on.
 
-    `inputs` gives settings that take a path their file or folder.
+    `inputs` gives settings that take a path their file or folder. The setting `model` may be a
+    TrainedModel.
     """
+    model = values.get("model")
+    if isinstance(model, TrainedModel):
+        _check_model(model, job)
+        inputs = {**(inputs or {}), "model": model.blob}
+    else:
+        model = parent.model if parent and model else None
     _check_parent(job, parent)
     version = parent.version if parent else dataset.version
     if version.problem:
@@ -56,6 +64,7 @@ def start(
         job=job.name,
         settings=settings.model_dump(mode="json"),
         parent=parent,
+        model=model,
         own_preview=parent.own_preview if parent else None,
         author=author,
         task=enqueue(f"{__name__}:perform", lane, urgent=parent is not None),
@@ -73,8 +82,8 @@ def repeat(run: Run, author: User) -> Run:
     """The same job and settings again; without a parent, on the capture's present files."""
     values = {k: v for k, v in run.settings.items() if k not in CaptureChoice.model_fields}
     again = start(run.dataset, author, run.spec, values, run.parent)
-    again.private_to = run.private_to
-    again.save(update_fields=["private_to"])
+    again.private_to, again.model = run.private_to, run.model
+    again.save(update_fields=["private_to", "model"])
     again.inputs.all().delete()
     _give(again, blobs.by_path(run.inputs.all()))
     return again
@@ -125,6 +134,15 @@ def _check_parent(job: Job, parent: Run | None) -> None:
         raise InputError(f"{job.title} needs a finished {job.parent} run as its parent.")
     if parent and not (parent.job == job.parent and parent.task.has_succeeded):
         raise InputError(f"The parent is not a finished {job.parent} run.")
+    if parent and parent.job == job.name and not parent.is_mendable:
+        raise InputError(NOT_MENDABLE)
+
+
+def _check_model(model: TrainedModel, job: Job) -> None:
+    if model.job != job.name:
+        raise InputError(f"{model} is a model for {model.job}.", mend=f"Choose one for {job.name}.")
+    if model.retired:
+        raise InputError(f"{model} is retired.", mend="Choose another, or bring it back.")
 
 
 def _check_settings(settings: Settings, version: DatasetVersion) -> None:
@@ -139,7 +157,7 @@ def _check_settings(settings: Settings, version: DatasetVersion) -> None:
 
 def _lane(job: Job, settings: Settings, parent: Run | None) -> Lane:
     if job.output_kind == "files":
-        return Lane.SHORT
+        return Lane.LONG if job.is_slow else Lane.SHORT
     # A re-solve needs no network, unless it traces the masks, as it always does on photos alone.
     is_quick = parent and not (getattr(settings, "refine_masks", False) or parent.own_preview_id)
     return Lane.INTERACTIVE if is_quick else Lane.LONG

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, compress, zip_longest
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from pipelines.core.errors import InputError
 from pipelines.core.job import TrainingSettings
 from pipelines.core.progress import Progress
 from pipelines.core.result import hash_files
-from pipelines.exchange.label_set import LabelSet, resized
+from pipelines.exchange.label_set import LabelSet, resized, transformed
 from pipelines.exchange.reading import read_labels
 from pipelines.files.labels import Labels
 from pipelines.files.photos import Photo, turn_upright
@@ -49,12 +50,8 @@ class Example:
         """Reduced to `longest_side` where it is larger."""
         picture = self.photo.read(longest_side)
         labels = resized(self.truth.photos[self.photo.name], (picture.shape[1], picture.shape[0]))
-
-        def upright(stored: np.ndarray) -> np.ndarray:
-            return turn_upright(stored, self.photo.orientation).copy()
-
-        instances = None if labels.instances is None else upright(labels.instances)
-        return Sample(upright(picture), Labels(upright(labels.classes), instances))
+        upright = partial(turn_upright, orientation=self.photo.orientation)
+        return Sample(upright(picture).copy(), transformed(labels, upright))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,136 @@
+"""Mask R-CNN, trained to find a photo's one main object."""
+
+import math
+
+import cv2
+import numpy as np
+import torch
+
+from pipelines.core.progress import Progress
+from pipelines.files.labels import BACKGROUND, UNSURE, Labels
+from pipelines.isolate.maskrcnn_onecut.spec import MaskRcnnTraining
+from pipelines.networks.mask_rcnn import build_mask_rcnn, load_pretrained
+from pipelines.networks.training.data import Sample
+from pipelines.networks.training.recipe import Batch, Phase, Recipe, Update
+from pipelines.scoring.overlap import mean, overlap
+
+_MOMENTUM = 0.9
+_WEIGHT_DECAY = 1e-4
+_LARGEST_GRADIENT = 5.0
+_WARM_UP = 0.04
+_SCALES = (0.75, 1.6)
+# How far a picture is shifted at most, as a share of its side.
+_SHIFT = 0.1
+
+
+class ObjectFinder(Recipe[MaskRcnnTraining]):
+    def __init__(self, settings: MaskRcnnTraining, classes: list[str]) -> None:
+        super().__init__(settings, ["background", "object"])
+        self.network = self._rcnn = build_mask_rcnn(
+            settings.backbone,
+            classes=len(self.classes),
+            side=settings.picture_size,
+            width=settings.head_width,
+            mask_side=settings.mask_size,
+            regions=settings.regions,
+            most=1,
+        )
+
+    def start(self, progress: Progress) -> dict[str, str]:
+        return load_pretrained(self._rcnn, self.settings.backbone, progress)
+
+    def phases(self) -> list[Phase]:
+        optimiser = torch.optim.SGD(
+            self.network.parameters(),
+            self.settings.learning_rate,
+            _MOMENTUM,
+            weight_decay=_WEIGHT_DECAY,
+        )
+        update = Update(optimiser, self._losses, _LARGEST_GRADIENT)
+        rate = _annealed if self.settings.anneal else lambda done: 1.0
+        return [Phase("Fine-tuning", [update], frozen=self._rcnn.backbone.settled(), rate=rate)]
+
+    def prepare(self, sample: Sample) -> Sample:
+        """Every class is the object."""
+        classes = sample.labels.classes
+        return Sample(sample.picture, Labels(np.where(classes == UNSURE, classes, classes > 0)))
+
+    def batch(self, samples: list[Sample], chance: np.random.Generator) -> Batch:
+        pictures, targets = [], []
+        for sample in samples:
+            # The mask head cannot leave pixels out, and losing object is the worse mistake.
+            mask = (sample.labels.classes != BACKGROUND).view(np.uint8) * np.uint8(255)
+            picture, mask = _moved(self._square(sample.picture), self._square(mask), chance)
+            if self.settings.vary_colours:
+                picture = _recoloured(picture, chance)
+            pictures.append(_as_tensor(picture))
+            targets.append(_target(mask > 127))
+        return pictures, targets
+
+    def predict(self, picture: np.ndarray) -> Labels:
+        """The likeliest object, if there is one."""
+        masks = self.network([_as_tensor(self._square(picture)).to(self.device)])[0]["masks"]
+        chances = cv2.resize(masks.sum(dim=(0, 1)).cpu().numpy(), picture.shape[1::-1])
+        return Labels((chances > 0.5).view(np.uint8))
+
+    def score(self, predicted: list[Labels], truths: list[Labels]) -> dict[str, float]:
+        """Means over the photos, as the paper has them."""
+        photos = [overlap(p.classes, t.classes) for p, t in zip(predicted, truths, strict=True)]
+        return {
+            "IoU": mean(photo.iou for photo in photos),
+            "Precision": mean(photo.precision for photo in photos),
+            "Recall": mean(photo.recall for photo in photos),
+        }
+
+    def _losses(self, batch: Batch) -> dict[str, torch.Tensor]:
+        losses = self.network(*batch)
+        return {
+            "Proposals": losses["loss_objectness"] + losses["loss_rpn_box_reg"],
+            "Boxes": losses["loss_classifier"] + losses["loss_box_reg"],
+            "Masks": losses["loss_mask"],
+        }
+
+    def _square(self, picture: np.ndarray) -> np.ndarray:
+        side = self.settings.picture_size
+        return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def _annealed(done: float) -> float:
+    return min(1.0, 0.02 + done / _WARM_UP) * (1 + math.cos(math.pi * done)) / 2
+
+
+def _moved(
+    picture: np.ndarray, mask: np.ndarray, chance: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Square pictures, scaled, flipped and mirrored alike."""
+    side = len(picture)
+    scales = np.exp(chance.uniform(*np.log(_SCALES))) * chance.choice([-1, 1], 2)
+    shifts = (side - 1) / 2 * (1 - scales) + side * chance.uniform(-_SHIFT, _SHIFT, 2)
+    matrix = np.column_stack([np.diag(scales), shifts])
+    return (
+        cv2.warpAffine(picture, matrix, (side, side), borderValue=cv2.mean(picture)),
+        cv2.warpAffine(mask, matrix, (side, side)),
+    )
+
+
+def _recoloured(picture: np.ndarray, chance: np.random.Generator) -> np.ndarray:
+    """Other hues, saturation, contrast and brightness."""
+    grey, hues = np.full((3, 3), 1 / 3), np.eye(3)[chance.permutation(3)]
+    mixed = cv2.transform(picture, grey + chance.uniform(0.1, 1.4) * (hues - grey))
+    levels = chance.uniform(0.7, 1.3) * np.linspace(0, 1, 256) ** np.exp(chance.uniform(-0.5, 0.5))
+    return cv2.LUT(mixed, np.clip(255 * levels, 0, 255).astype(np.uint8))
+
+
+def _as_tensor(picture: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(picture).permute(2, 0, 1) / 255
+
+
+def _target(mask: np.ndarray) -> dict[str, torch.Tensor]:
+    """One instance, or none where `mask` (H, W) is empty."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    count = int(width > 0)
+    return {
+        "boxes": torch.tensor([[left, top, left + width, top + height]], dtype=torch.float)[:count],
+        "labels": torch.ones(count, dtype=torch.int64),
+        "masks": torch.from_numpy(mask.view(np.uint8))[None][:count],
+    }

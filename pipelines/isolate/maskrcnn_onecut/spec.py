@@ -1,0 +1,89 @@
+"""How the published method is trained. The defaults are the paper's."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from pipelines.core.job import Trainer, TrainingSettings
+
+_COCO_WIDTH = 256
+
+
+class MaskRcnnTraining(TrainingSettings):
+    backbone: Literal["coco", "resnet50.a1_in1k", "resnet18.a1_in1k", "mobilenetv2_100.ra_in1k"] = (
+        Field(
+            "coco",
+            title="Start from",
+            description="COCO's weights have trained heads too. The others are ImageNet backbones.",
+            json_schema_extra={
+                "labels": {
+                    "coco": "ResNet-50, trained on COCO",
+                    "resnet50.a1_in1k": "ResNet-50",
+                    "resnet18.a1_in1k": "ResNet-18",
+                    "mobilenetv2_100.ra_in1k": "MobileNetV2",
+                }
+            },
+        )
+    )
+    learning_rate: float = Field(
+        0.001, gt=0, le=1, title="Learning rate", description="Of SGD, with momentum 0.9."
+    )
+    anneal: bool = Field(
+        False,
+        title="Anneal the learning rate",
+        description="Warm it up, and let it fall to nothing by the end. Better on a short budget.",
+    )
+    vary_colours: bool = Field(
+        False,
+        title="Vary the colours",
+        description="Beside scaling, flips and mirrors. Better where the objects are few.",
+    )
+    head_width: int = Field(
+        _COCO_WIDTH,
+        ge=8,
+        le=512,
+        multiple_of=8,
+        title="Head width",
+        description="The channels of the feature pyramid and the heads.",
+    )
+    mask_size: int = Field(
+        28,
+        ge=14,
+        le=112,
+        multiple_of=2,
+        title="Mask size",
+        description="The side, in cells, of the mask that is predicted in the object's box.",
+    )
+    regions: int = Field(
+        512,
+        ge=8,
+        le=1024,
+        title="Regions",
+        description="The boxes in a photo that train the heads.",
+    )
+
+    @model_validator(mode="after")
+    def _fits_the_coco_weights(self) -> Self:
+        if self.backbone == "coco" and self.head_width != _COCO_WIDTH:
+            raise ValueError(
+                f"The COCO weights need a head width of {_COCO_WIDTH}. Start from another backbone."
+            )
+        return self
+
+
+MASKRCNN_ONECUT = Trainer(
+    method="maskrcnn-onecut",
+    title="Mask R-CNN + One Cut",
+    settings=MaskRcnnTraining,
+    recipe="pipelines.isolate.maskrcnn_onecut.recipe:ObjectFinder",
+    small={
+        "backbone": "mobilenetv2_100.ra_in1k",
+        "picture_size": 256,
+        "head_width": 48,
+        "mask_size": 56,
+        "regions": 24,
+        "learning_rate": 0.02,
+        "anneal": True,
+        "vary_colours": True,
+    },
+)

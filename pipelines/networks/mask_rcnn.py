@@ -1,0 +1,113 @@
+"""torchvision's Mask R-CNN on a timm backbone, at any size."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
+from typing import Any
+
+import timm
+import torch
+from safetensors.torch import load_file
+from torch import nn
+from torchvision.models.detection import MaskRCNN, MaskRCNN_ResNet50_FPN_Weights
+from torchvision.models.detection.anchor_utils import AnchorGenerator
+from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHead
+from torchvision.models.detection.mask_rcnn import MaskRCNNHeads, MaskRCNNPredictor
+from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign
+from torchvision.ops.feature_pyramid_network import LastLevelMaxPool
+
+from pipelines.core.errors import InputError
+from pipelines.core.progress import Progress
+from pipelines.networks.weights import find_weights
+
+# A ResNet-50 with all its heads. Any other backbone is a timm name, and its heads start at random.
+COCO = "coco"
+
+_LEVELS = ["0", "1", "2", "3"]
+# As shares of the picture's side: 48 to 768 px at 640.
+_ANCHORS = (0.075, 0.15, 0.3, 0.6, 1.2)
+_ANCHOR_SHAPES = (0.5, 1.0, 2.0)
+_BOX_CELLS = 7
+# These have one output for each of COCO's classes.
+_PREDICTORS = ("roi_heads.box_predictor.", "roi_heads.mask_predictor.mask_fcn_logits.")
+
+
+class Pyramid(nn.Module):
+    """Its parts are named as torchvision names them, so that the COCO weights fit."""
+
+    def __init__(self, backbone: str, width: int, norm: Callable[[int], nn.Module] | None) -> None:
+        super().__init__()
+        name = "resnet50" if backbone == COCO else backbone
+        self.body = timm.create_model(name, features_only=True, out_indices=(1, 2, 3, 4))
+        levels: Any = self.body.feature_info
+        self.fpn = FeaturePyramidNetwork(levels.channels(), width, LastLevelMaxPool(), norm)
+        self.out_channels = width
+        self._first_stage = levels.module_name(0)
+
+    def forward(self, pictures: torch.Tensor) -> dict[str, torch.Tensor]:
+        maps = self.body(pictures.contiguous(memory_format=torch.channels_last))
+        return self.fpn(dict(zip(_LEVELS, maps, strict=True)))
+
+    def settled(self) -> list[nn.Module]:
+        """What fine-tuning leaves alone: the first stage, and every batch normalisation."""
+        modules = dict(self.body.named_modules())
+        before = takewhile(lambda name: name != self._first_stage, modules)
+        early = [modules[name] for name in before if not any(modules[name].children())]
+        norms = [module for module in modules.values() if isinstance(module, nn.BatchNorm2d)]
+        return [*early, modules[self._first_stage], *norms]
+
+
+def build_mask_rcnn(
+    backbone: str, *, classes: int, side: int, width: int, mask_side: int, regions: int, most: int
+) -> MaskRCNN:
+    """For square pictures of `side`, in which it finds up to `most` instances.
+
+    The published network has a `width` of 256 channels, a `mask_side` of 28 and 512 `regions`.
+    """
+    # Heads that start at random learn much faster with normalisation. COCO's have none.
+    norm = None if backbone == COCO else partial(nn.GroupNorm, 8)
+    return MaskRCNN(
+        Pyramid(backbone, width, norm),
+        min_size=side,
+        max_size=side,
+        rpn_anchor_generator=AnchorGenerator(
+            [(round(share * side),) for share in _ANCHORS], [_ANCHOR_SHAPES] * len(_ANCHORS)
+        ),
+        rpn_pre_nms_top_n_train=4 * regions,
+        rpn_post_nms_top_n_train=4 * regions,
+        rpn_pre_nms_top_n_test=2 * regions,
+        rpn_post_nms_top_n_test=2 * regions,
+        box_head=TwoMLPHead(width * _BOX_CELLS**2, 4 * width),
+        box_predictor=FastRCNNPredictor(4 * width, classes),
+        box_batch_size_per_image=regions,
+        box_detections_per_img=most,
+        mask_roi_pool=MultiScaleRoIAlign(_LEVELS, mask_side // 2, sampling_ratio=2),
+        mask_head=MaskRCNNHeads(width, [width] * 4, 1, norm),
+        mask_predictor=MaskRCNNPredictor(width, width, classes),
+    ).to(memory_format=torch.channels_last)
+
+
+def load_pretrained(network: MaskRCNN, backbone: str, progress: Progress) -> dict[str, str]:
+    """Return the weights' name and revision."""
+    if backbone == COCO:
+        return _load_coco(network, progress)
+    weights = find_weights(f"timm/{backbone}", progress)
+    tensors, body = load_file(weights.folder / "model.safetensors"), network.backbone.body
+    body.load_state_dict({name: tensors[name] for name in body.state_dict()})
+    return {weights.name: weights.revision}
+
+
+def _load_coco(network: MaskRCNN, progress: Progress) -> dict[str, str]:
+    weights = MaskRCNN_ResNet50_FPN_Weights.COCO_V1
+    try:
+        with progress.stage("Getting the COCO weights"):
+            tensors = weights.get_state_dict(progress=False, check_hash=True, weights_only=True)
+    except (OSError, RuntimeError) as error:
+        raise InputError(
+            f"The COCO weights could not be downloaded ({type(error).__name__}).",
+            mend="Connect to the internet once, or start from another backbone.",
+        ) from error
+    for name in [name for name in tensors if name.startswith(_PREDICTORS)]:
+        del tensors[name]
+    network.load_state_dict(tensors, strict=False)
+    return {"torchvision/maskrcnn_resnet50_fpn": weights.name}
