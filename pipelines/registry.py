@@ -1,7 +1,8 @@
 """Every job that Facetry offers."""
 
+from pipelines.annotate.spec import SPREAD
 from pipelines.core.job import Job
 from pipelines.export.spec import EXPORT
 from pipelines.isolate.spec import ISOLATE
 
-JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE, EXPORT)}
+JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE, EXPORT, SPREAD)}

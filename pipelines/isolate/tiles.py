@@ -15,8 +15,6 @@ HIDDEN = 0.3
 _OUTSIDE_WEIGHT = 1.3
 # The weight of masks at which their verdict counts for half.
 _HALF_SURE = 0.5
-# A step of this size in 0..255 colour, between neighbours, halves the price of a cut.
-_COLOUR_STEP = 20.0
 # Colours further apart than this, in natural logarithms of their ratios, are other materials.
 _OTHER_HUE = 0.12
 _OTHER_SHADE = 0.45
@@ -85,11 +83,8 @@ class Tiles:
 
 def cut_prices(evidence: Evidence) -> Graph:
     """What it costs to part each pair of elements: least in a crease where the colour changes."""
-    first, second = evidence.surface.graph.edges
-    steps = np.linalg.norm(evidence.colours[first] - evidence.colours[second], axis=1)
-    return evidence.surface.graph.scaled(
-        evidence.creases / (1 + np.nan_to_num(steps) / _COLOUR_STEP)
-    )
+    surface = evidence.surface
+    return surface.graph.scaled(evidence.creases * surface.colour_prices(evidence.colours))
 
 
 def verdicts(inside: np.ndarray, seen: np.ndarray) -> np.ndarray:

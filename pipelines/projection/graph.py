@@ -48,6 +48,11 @@ class Graph:
         numbers[nodes] = self.within(nodes).components()
         return numbers
 
+    def pieces(self, labels: np.ndarray) -> np.ndarray:
+        """(size,) a number for each connected run of one label."""
+        same = labels[self.edges[0]] == labels[self.edges[1]]
+        return Graph(self.size, self.edges[:, same], self.costs[same]).components()
+
     def reach(self, starts: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """(size,) bool: those of `nodes` that are connected, among themselves, to `starts`."""
         numbers = self.components(nodes)
@@ -89,6 +94,22 @@ class Graph:
             labels[decided], free[decided] = pull[decided] > 0, False
         if free.any():
             labels[free] = self.within(free)._flow_cut(pull[free])
+        return labels
+
+    def label(self, gains: np.ndarray) -> np.ndarray:
+        """(size,) one of C labels each, by `gains` (size, C) less the costs that they cut.
+
+        Each label in turn takes the nodes that gain by it (Boykov, Veksler and Zabih, 2001).
+        """
+        labels, nodes = gains.argmax(axis=1), np.arange(self.size)
+        for rival in np.tile(np.unique(labels), 2):
+            first, second = labels[self.edges]
+            # An edge that is cut already is healed only if both ends change.
+            healable = self.costs / 2 * ((first != second) & (first != rival) & (second != rival))
+            lure = gains[:, rival] - gains[nodes, labels]
+            lure = lure + np.bincount(self.edges.ravel(), np.tile(healable, 2), self.size)
+            moves = Graph(self.size, self.edges, self.costs - healable)
+            labels[moves.cut(np.where(labels == rival, np.inf, lure))] = rival
         return labels
 
     def recut(self, labels: np.ndarray, band: np.ndarray, gains: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Photo masks traced by the network in each photo, with the model's silhouette as the prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import cv2
 import numpy as np
@@ -26,22 +27,54 @@ def refined_masks(
     segmenter: Segmenter, silhouettes: Silhouettes, views: list[View]
 ) -> Iterator[np.ndarray]:
     """(H, W) bool for each view."""
+    for shot, embedding in close_ups(segmenter, silhouettes, views):
+        logits, fit = trace(segmenter, embedding, expected_in(shot, silhouettes.part), silhouettes)
+        if fit < _LEAST_FIT:
+            yield silhouettes.mask(shot.view.camera)
+        else:
+            yield in_photo(shot, {1: logits}).view(bool)
+
+
+def close_ups(
+    segmenter: Segmenter, silhouettes: Silhouettes, views: list[View]
+) -> Iterator[tuple[Shot, Any]]:
+    """Each view cropped to the part, with its embedding."""
 
     def shoot(view: View) -> Shot:
         box = box_around(view, silhouettes.points)
         return take_shot(silhouettes.look, view, box, _PICTURE_SIDE)
 
-    for shot, embedding in embedded(segmenter, in_threads(shoot, views)):
-        expected = shot.paint(silhouettes.part, _PICTURE_SIDE // 4, empty=np.nan)
-        if (expected == 1).any():
-            logits, fit = best_mask(segmenter, embedding, expected)
-            if fit >= _LEAST_FIT:
-                # A cloud's discs bulge and miss thin parts, so its outline is no guide.
-                if silhouettes.scene.faces is not None:
-                    logits = logits + _pull(expected)
-                yield _in_photo(shot, _without_blobs(logits, expected == 1))
-                continue
-        yield silhouettes.mask(shot.view.camera)
+    return embedded(segmenter, in_threads(shoot, views))
+
+
+def expected_in(shot: Shot, values: np.ndarray) -> np.ndarray:
+    """Values per element (N,) as the network's cells show them; NaN where there is no geometry."""
+    return shot.paint(values, _PICTURE_SIDE // 4, empty=np.nan)
+
+
+def trace(
+    segmenter: Segmenter, embedding: Any, expected: np.ndarray, silhouettes: Silhouettes
+) -> tuple[np.ndarray, float]:
+    """The logits of what is `expected` to be 1, and how well the network's mask fitted that."""
+    if not (expected == 1).any():
+        return np.full(expected.shape, -1, np.float32), 0.0
+    logits, fit = best_mask(segmenter, embedding, expected)
+    # A cloud's discs bulge and miss thin parts, so its outline is no guide.
+    if silhouettes.scene.faces is not None:
+        logits = logits + _pull(expected)
+    return _without_blobs(logits, expected == 1), fit
+
+
+def in_photo(shot: Shot, logits: Mapping[int, np.ndarray]) -> np.ndarray:
+    """(H, W) uint8: the class whose logits are the highest, or 0 where none is positive."""
+    left, top, right, bottom = shot.box
+    picture = np.zeros((shot.view.photo.height, shot.view.photo.width), np.uint8)
+    highest: np.ndarray | float = 0.0
+    for value, cells in logits.items():
+        enlarged = cv2.resize(shot.to_stored(cells), (right - left, bottom - top))
+        np.copyto(picture[top:bottom, left:right], np.uint8(value), where=enlarged > highest)
+        highest = np.maximum(enlarged, highest, out=enlarged)
+    return picture
 
 
 def _pull(expected: np.ndarray) -> np.ndarray:
@@ -58,11 +91,3 @@ def _without_blobs(logits: np.ndarray, silhouette: np.ndarray) -> np.ndarray:
     backing = np.bincount(blobs.ravel(), silhouette.ravel())
     backed = backing >= _LEAST_BACKING * np.bincount(blobs.ravel())
     return np.where(backed[blobs], logits, -np.abs(logits))
-
-
-def _in_photo(shot: Shot, logits: np.ndarray) -> np.ndarray:
-    left, top, right, bottom = shot.box
-    mask = np.zeros((shot.view.photo.height, shot.view.photo.width), bool)
-    enlarged = cv2.resize(shot.to_stored(logits), (right - left, bottom - top))
-    mask[top:bottom, left:right] = enlarged > 0
-    return mask

@@ -47,15 +47,27 @@ class Silhouettes:
 
     def mask(self, camera: Camera) -> np.ndarray:
         """(H, W) bool."""
-        mask = np.zeros((camera.lens.height, camera.lens.width), bool)
-        if box := self._bounds(camera):
-            left, top, right, bottom = box
-            sight = self.look(reduced(cropped(camera, box), _LONGEST_SIDE))
-            drawn = sight.paint(self.part).view(np.uint8) * np.uint8(255)
-            if self.scene.faces is None:
-                drawn = self._join_discs(drawn, sight)
-            mask[top:bottom, left:right] = cv2.resize(drawn, (right - left, bottom - top)) > 127
-        return mask
+        return self.draw(camera)[0].view(bool)
+
+    def draw(
+        self, camera: Camera, labels: np.ndarray | None = None
+    ) -> tuple[np.ndarray, Sight | None]:
+        """(H, W) uint8: 1 on the part, or its `labels` (N,). With the sight, if any is in frame."""
+        picture = np.zeros((camera.lens.height, camera.lens.width), np.uint8)
+        if not (box := self._bounds(camera)):
+            return picture, None
+        left, top, right, bottom = box
+        sight = self.look(reduced(cropped(camera, box), _LONGEST_SIDE))
+        drawn = sight.paint(self.part).view(np.uint8) * np.uint8(255)
+        if self.scene.faces is None:
+            drawn = self._join_discs(drawn, sight)
+        size = (right - left, bottom - top)
+        covered = cv2.resize(drawn, size) > 127
+        if labels is not None:
+            classes = _without_gaps(sight.paint(labels))
+            covered = covered * cv2.resize(classes, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        picture[top:bottom, left:right] = covered
+        return picture, sight
 
     def _bounds(self, camera: Camera) -> Box | None:
         size = np.array([camera.lens.width, camera.lens.height])
@@ -79,3 +91,12 @@ class Silhouettes:
         grown = cv2.distanceTransform(255 - drawn, cv2.DIST_L2, 3) <= radius
         inner = cv2.distanceTransform(grown.view(np.uint8), cv2.DIST_L2, 3) > 1.7 * radius
         return inner.view(np.uint8) * np.uint8(255)
+
+
+def _without_gaps(classes: np.ndarray) -> np.ndarray:
+    """(H, W) uint8 with each 0 replaced by the nearest class, and with no speckle."""
+    is_gap = classes == 0
+    _, nearest = cv2.distanceTransformWithLabels(
+        is_gap.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return cv2.medianBlur(np.append(np.uint8(0), classes[~is_gap])[nearest], 3)

@@ -17,6 +17,8 @@ _LONGEST_LINK = 4.0
 _CREASE_ANGLE = 0.2
 # The price of a cut along the sharpest crease, as a share of that across a flat surface.
 _CREASE_PRICE = 0.05
+# A step of this size in 0..255 colour, between neighbours, halves the price of a cut.
+_COLOUR_STEP = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,12 @@ class Surface:
         along = unit(self.centres[second] - self.centres[first])
         concavity = np.maximum(dot(normals[first] - normals[second], along), 0)
         return _CREASE_PRICE + (1 - _CREASE_PRICE) * np.exp(-concavity / _CREASE_ANGLE)
+
+    def colour_prices(self, colours: np.ndarray) -> np.ndarray:
+        """(E,) 1 between equal or unknown (NaN) `colours` (N, 3), and less the more they differ."""
+        first, second = self.graph.edges
+        steps = np.linalg.norm(colours[first] - colours[second], axis=1)
+        return 1 / (1 + np.nan_to_num(steps) / _COLOUR_STEP)
 
 
 def surface_of(geometry: Geometry) -> Surface:
