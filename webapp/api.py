@@ -20,6 +20,7 @@ api = NinjaAPI(
 )
 for module in (
     "projects.api",
+    "projects.labelling_api",
     "datasets.tus",
     "datasets.api",
     "captures.api",

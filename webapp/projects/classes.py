@@ -1,5 +1,6 @@
 """A project's label classes. A value is given once, so stored labels never change their meaning."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -10,6 +11,7 @@ from webapp.projects.models import LabelClass, Project
 
 LAST_VALUE = 254
 RESERVED = {"background": 0, "unsure": 255}
+_RESERVED_COLOURS = {0: "#c8c8c8", 255: "#ff00ff"}
 # Okabe and Ito's colours come first, since colour-blind people can tell them apart.
 COLOURS = (
     *("#e69f00", "#009e73", "#cc79a7", "#0072b2", "#f0e442", "#d55e00", "#56b4e9"),
@@ -28,7 +30,7 @@ def add(project: Project, name: str, colour: str = "") -> LabelClass:
     value = project.label_classes.count() + 1
     if value > LAST_VALUE:
         raise InputError(f"A project can have {LAST_VALUE} classes, removed ones included.")
-    colour = colour or COLOURS[(value - 1) % len(COLOURS)]
+    colour = _checked(colour or COLOURS[(value - 1) % len(COLOURS)])
     return project.label_classes.create(value=value, name=_tidy(name), colour=colour)
 
 
@@ -44,7 +46,7 @@ def change(
         namesake = _named(project, name)
         _check_free(name, None if namesake == label_class else namesake)
         label_class.name = _tidy(name)
-    label_class.colour = colour or label_class.colour
+    label_class.colour = _checked(colour or label_class.colour)
     label_class.retired = label_class.retired if retired is None else retired
     label_class.save()
     return label_class
@@ -65,6 +67,17 @@ def values_for(project: Project, names: Iterable[str]) -> dict[str, int]:
 def table(project_id: int) -> dict[int, str]:
     """Value -> name, removed classes included."""
     return dict(LabelClass.objects.filter(project_id=project_id).values_list("value", "name"))
+
+
+def colours(project: Project) -> dict[int, str]:
+    """Value -> colour, with those of the background and of "unsure"."""
+    return _RESERVED_COLOURS | dict(project.label_classes.values_list("value", "colour"))
+
+
+def _checked(colour: str) -> str:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+        raise InputError(f"“{colour}” is not a colour.", mend="Write it like #e69f00.")
+    return colour.lower()
 
 
 def _tidy(name: str) -> str:

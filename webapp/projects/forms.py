@@ -1,10 +1,14 @@
+from typing import TypeVar
+
 from django import forms
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 
-from webapp.projects.models import Project, Role, Token, User
+from webapp.projects.models import Invitation, Project, Role, Token, User
+
+AnyForm = TypeVar("AnyForm", bound=forms.BaseForm)
 
 
-class OwnerForm(UserCreationForm):
+class AccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
@@ -12,9 +16,16 @@ class OwnerForm(UserCreationForm):
 
 
 def welcome_form(user: User | None, data: dict | None) -> forms.BaseForm:
-    form = (
-        SetPasswordForm(user, data) if user else OwnerForm(data, instance=User(is_superuser=True))
-    )
+    if user:
+        return _plainly_worded(SetPasswordForm(user, data))
+    return account_form(data, is_superuser=True)
+
+
+def account_form(data: dict | None, is_superuser: bool = False) -> forms.ModelForm:
+    return _plainly_worded(AccountForm(data, instance=User(is_superuser=is_superuser)))
+
+
+def _plainly_worded(form: AnyForm) -> AnyForm:
     password, repeat = list(form.fields.values())[-2:]
     password.label, password.help_text = "Password", "At least 8 characters."
     repeat.label, repeat.help_text = "Password again", ""
@@ -26,6 +37,22 @@ class ProjectForm(forms.ModelForm):
         model = Project
         fields = ["name"]
         labels = {"name": "Project name"}
+
+
+class GuidelinesForm(forms.ModelForm):
+    class Meta:
+        model = Project
+        fields = ["guidelines"]
+        labels = {"guidelines": "What annotators should know"}
+        help_texts = {"guidelines": "Plain text. It is shown in the editor."}
+        widgets = {"guidelines": forms.Textarea({"rows": 14})}
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.ANNOTATOR)
+    places = forms.IntegerField(
+        label="How many people", initial=1, min_value=1, max_value=Invitation.MOST_PLACES
+    )
 
 
 class TokenForm(forms.ModelForm):

@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from webapp.projects import people
+from webapp.projects import invitations, people
 from webapp.projects.access import get_project, signed_in
-from webapp.projects.forms import MemberForm, ProjectForm, TokenForm, welcome_form
+from webapp.projects.forms import InvitationForm, MemberForm, ProjectForm, TokenForm, welcome_form
 from webapp.projects.models import Right, Role, Token, User, WelcomeLink
 
 
@@ -75,6 +75,8 @@ def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "form": form,
         "member_form": MemberForm(),
+        "invitation_form": InvitationForm(auto_id="invitation_%s"),
+        "invitations": invitations.usable().filter(project=project),
         "memberships": project.memberships.select_related("user").order_by("user__username"),
     }
     return render(request, "projects/settings.html", context)

@@ -1,0 +1,43 @@
+"""Links by which people join a project."""
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.http import Http404, HttpRequest
+from django.urls import reverse
+
+from webapp.projects.models import Invitation, Project, Role, User
+
+
+def invite(project: Project, author: User, role: Role, places: int) -> tuple[Invitation, str]:
+    """The invitation and its path, which is known only now."""
+    invitation = Invitation(project=project, author=author, role=role, places=places)
+    return invitation, reverse("join", args=[invitation.issue()])
+
+
+def address(request: HttpRequest, path: str) -> str:
+    """As other people reach the site, even where the owner came by its local address."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def usable() -> QuerySet[Invitation]:
+    """A link lapses with its author's ownership, so that nobody keeps a way back in."""
+    return (
+        Invitation.fresh()
+        .filter(
+            places__gt=0,
+            project__memberships__user=F("author"),
+            project__memberships__role=Role.OWNER,
+        )
+        .order_by("pk")
+    )
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    """Someone who is a member already keeps their role, and takes no place."""
+    members = invitation.project.memberships
+    _, is_new = members.get_or_create(user=user, defaults={"role": invitation.role})
+    places = Invitation.objects.filter(pk=invitation.pk, places__gt=0)
+    if is_new and not places.update(places=F("places") - 1):
+        raise Http404
