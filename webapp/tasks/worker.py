@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
 
-from webapp.tasks import queue
+from webapp.tasks import asking, queue
 from webapp.tasks.models import Heartbeat, Lane, State, Task
 from webapp.tasks.signals import tidying_due
 
@@ -41,6 +41,7 @@ def tidy() -> None:
     for folder in settings.SCRATCH_FOLDER.glob("*-*"):
         if not Task.objects.filter(pk=folder.name.split("-")[0], state=State.RUNNING).exists():
             shutil.rmtree(folder, ignore_errors=True)
+    asking.forget_old()
     tidying_due.send(None)
 
 
