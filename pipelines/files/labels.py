@@ -1,7 +1,8 @@
 """The labels of one photo or surface, and the run-length form in which they are stored."""
 
 import io
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -49,6 +50,28 @@ class Runs:
         )
 
     @classmethod
+    def joined(
+        cls,
+        shape: tuple[int, ...],
+        lengths: list[int],
+        classes: list[int],
+        instances: list[int] | None,
+    ) -> "Runs":
+        """From runs that another program wrote, where neighbours may be alike."""
+        if not len(lengths) == len(classes) == len(instances or classes):
+            raise ValueError("The lists of lengths, classes and instances differ in length.")
+        if not lengths or sum(lengths) != math.prod(shape):
+            raise ValueError(f"The lengths add up to {sum(lengths):,}, not {math.prod(shape):,}.")
+        numbers = np.array(instances, np.uint16) if instances else None
+        alike = cls.of(Labels(np.array(classes, np.uint8), numbers))
+        if alike.instances is not None:
+            _check_instances(alike.classes, alike.instances)
+        starts = np.cumsum(alike.lengths, dtype=np.int64) - alike.lengths
+        return replace(
+            alike, shape=shape, lengths=np.add.reduceat(lengths, starts).astype(np.uint32)
+        )
+
+    @classmethod
     def load(cls, file: Path | IO[bytes]) -> "Runs":
         with np.load(file) as arrays:
             shape = tuple(arrays["shape"].tolist())
@@ -61,9 +84,14 @@ class Runs:
         np.savez_compressed(file, **arrays)
         return file.getvalue()
 
-    def at(self, indices: np.ndarray) -> np.ndarray:
-        """The classes at these flat indices, without expanding the rest."""
-        return self.classes[np.cumsum(self.lengths).searchsorted(indices, side="right")]
+    def reduced(self, shape: tuple[int, ...]) -> np.ndarray:
+        """A photo's classes at a smaller (H, W), without expanding them first."""
+        rows, columns = (
+            ((np.arange(new) + 0.5) * old / new).astype(np.int64)
+            for old, new in zip(self.shape, shape, strict=True)
+        )
+        indices = rows[:, None] * self.shape[1] + columns
+        return self.classes[np.cumsum(self.lengths, dtype=np.int64).searchsorted(indices, "right")]
 
     def expand(self) -> Labels:
         def repeat(values: np.ndarray) -> np.ndarray:
@@ -71,3 +99,11 @@ class Runs:
 
         instances = None if self.instances is None else repeat(self.instances)
         return Labels(repeat(self.classes), instances)
+
+
+def _check_instances(classes: np.ndarray, instances: np.ndarray) -> None:
+    classes, instances = classes[instances > 0], instances[instances > 0]
+    class_of = np.zeros(2**16, np.uint8)
+    class_of[instances] = classes
+    if (class_of[instances] != classes).any() or np.isin(classes, (BACKGROUND, UNSURE)).any():
+        raise ValueError("Each instance needs one class, other than background and unsure.")

@@ -35,17 +35,30 @@ def working_owner(user: User, item: Item) -> User | None:
     return user if Item.objects.filter(is_blind_on(user), pk=item.pk).exists() else None
 
 
+def whose(request: HttpRequest, dataset: Dataset, of: str | None) -> User:
+    """The person whose sheets are to be listed. Only reviewers may name another."""
+    if of in (None, "", signed_in(request).username):
+        return signed_in(request)
+    if Right.REVIEW not in dataset.project.rights:
+        raise Http404
+    check_sighted(request, dataset)
+    has_sheet = Exists(Sheet.objects.filter(owner=OuterRef("pk"), item__dataset=dataset))
+    is_member = Exists(dataset.project.memberships.filter(user=OuterRef("pk")))
+    return get_object_or_404(User.objects.filter(has_sheet | is_member), username=of)
+
+
 def get_sheet(
     request: HttpRequest, item_id: int, of: str | None, right: Right = Right.VIEW
 ) -> Sheet:
     """The user's working sheet, or the blind annotator's who is called `of`. It may be unsaved."""
     item = get_record(request, Item.objects.select_related("dataset__current"), item_id, right)
-    if of:
-        sheet = get_object_or_404(item.sheets, owner__username=of)
-        _check_visible(request, item, sheet.owner)
-    else:
-        owner = working_owner(signed_in(request), item)
-        sheet = item.sheets.filter(owner=owner).first() or Sheet(owner=owner)
+    item.dataset.project = item.project
+    working = working_owner(signed_in(request), item)
+    owner = whose(request, item.dataset, of) if of else working
+    sheet = item.sheets.filter(owner=owner).first()
+    if sheet is None and owner and not working_owner(owner, item):
+        raise Http404
+    sheet = sheet or Sheet(owner=owner)
     sheet.item = item
     return sheet
 
@@ -55,19 +68,13 @@ def get_revision(
 ) -> LabelRevision:
     revisions = LabelRevision.objects.select_related("sheet", "item__dataset", "blob")
     revision = get_record(request, revisions, revision_id, right)
-    revision.item.project = revision.project
-    _check_visible(request, revision.item, revision.sheet.owner)
+    user, owner = signed_in(request), revision.sheet.owner
+    is_others = owner and Right.REVIEW not in revision.project.rights
+    if owner != user and (is_others or working_owner(user, revision.item)):
+        raise Http404
     return revision
 
 
 def check_editable(request: HttpRequest, sheet: Sheet) -> None:
     if sheet.owner not in (None, request.user):
         raise PermissionDenied(f"Only {sheet.owner} can change these labels.")
-
-
-def _check_visible(request: HttpRequest, item: Item, owner: User | None) -> None:
-    if owner == request.user:
-        return
-    is_hidden = owner and Right.REVIEW not in item.project.rights
-    if is_hidden or working_owner(signed_in(request), item):
-        raise Http404

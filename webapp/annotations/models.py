@@ -95,6 +95,10 @@ class Proposing(models.Model):
     def __str__(self) -> str:
         return f"Proposals of {self.run}"
 
+    @property
+    def current_task(self) -> Task:
+        return self.task or self.run.task
+
 
 class SurfaceCopy(models.Model):
     """What the 3D editor works on; see surface_copies.py."""

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from pipelines.core.errors import InputError
 from webapp.annotations.models import LabelRevision, LabelState, Sheet
+from webapp.annotations.truth import drawn_in
 from webapp.datasets import blobs
 from webapp.datasets.models import Blob, DatasetVersion, Item
 from webapp.projects import classes
@@ -56,6 +58,15 @@ def read(revision: LabelRevision) -> "Runs":
         return Runs.load(file)
 
 
+def history(sheet: Sheet) -> QuerySet[LabelRevision]:
+    return LabelRevision.objects.filter(sheet=sheet.pk).select_related("author", "reviewer")
+
+
+def is_stale(revision: LabelRevision) -> bool:
+    fresh = LabelRevision.objects.filter(drawn_in(revision.item.dataset.version))
+    return not fresh.filter(pk=revision.pk).exists()
+
+
 @transaction.atomic
 def save(
     sheet: Sheet, author: User, parent: LabelRevision | None, content: Content, **origin: Any
@@ -68,6 +79,9 @@ def save(
     same = sheet.revisions.filter(parent=parent, author=author, drawn_on=content.drawn_on)
     if earlier := same.filter(blob=content.blob).exclude(state=LabelState.PROPOSED).first():
         return earlier
+    is_unchanged = parent and (parent.blob, parent.drawn_on) == (content.blob, content.drawn_on)
+    if parent and is_unchanged and sheet.head == parent:
+        return parent
     is_next = sheet.head == parent or is_untouched(sheet)
     state = LabelState.DRAFT if is_next else LabelState.SET_ASIDE
     return append(sheet, author, content, parent=parent, state=state, **origin)

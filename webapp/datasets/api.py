@@ -1,12 +1,14 @@
 """Deliveries, and the files of captures."""
 
+from typing import Annotated
+
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from webapp.datasets import deliveries, downloads, pictures
+from webapp.datasets import deliveries, downloads, pictures, tiles
 from webapp.datasets.models import Blob, DatasetVersion, Delivery, Preview
 from webapp.datasets.tus import Sha256
 from webapp.projects.access import get_project, get_record, signed_in
@@ -75,6 +77,21 @@ def photo_picture(
 ) -> HttpResponseBase:
     """A reduced JPEG of a photo."""
     return pictures.picture(file_at(_version(request, version_id).files.all(), path), size)
+
+
+@router.get(
+    "/versions/{int:version_id}/tiles/{int:level}/{int:column}/{int:row}/{path:path}",
+    include_in_schema=False,
+)
+def photo_tile(
+    request: HttpRequest,
+    version_id: int,
+    level: Annotated[int, Field(le=10)],
+    column: int,
+    row: int,
+    path: str,
+) -> HttpResponseBase:
+    return tiles.tile(file_at(_version(request, version_id).files.all(), path), level, column, row)
 
 
 @router.get("/versions/{int:version_id}/proof", tags=["Captures"])

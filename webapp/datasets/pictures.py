@@ -46,9 +46,13 @@ def picture(photo: Blob, size: Size, mask: Blob | None = None) -> HttpResponse:
     return cached_jpeg(f"{size} {photo.storage_name} {mask}", draw)
 
 
+def cached_path(key: str) -> Path:
+    return blobs.cache_path("pictures", key)
+
+
 def cached_jpeg(key: str, draw: Callable[[Path], bytes]) -> HttpResponse:
     """`draw` gets a scratch folder. `key` has to name all that the picture depends on."""
-    path = blobs.cache_path("pictures", key)
+    path = cached_path(key)
     if not path.exists():
         with _drawing, TemporaryDirectory(dir=path.parent) as scratch:
             try:

@@ -1,0 +1,88 @@
+"""A run's masks and surface labels, as labels of its project."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.db.models import Q, QuerySet
+
+from pipelines.export.spec import EXPORT
+from pipelines.isolate.spec import ISOLATE
+from webapp.annotations.access import blind_assignments
+from webapp.datasets import blobs
+from webapp.datasets.models import Dataset, Item
+from webapp.projects import classes
+from webapp.projects.models import User
+from webapp.runs.models import Run
+from webapp.runs.running import GIVEN
+from webapp.tasks.models import State
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from pipelines.files.labels import Runs
+
+
+def runs_to_start_from(dataset: Dataset, user: User) -> QuerySet[Run]:
+    """A blind annotator is offered none that was made from other people's labels."""
+    is_open = Q(private_to=None)
+    if blind_assignments(user).filter(dataset=dataset).exists():
+        is_open &= ~Q(inputs__path__regex=r"\.npz$|/labels$")
+    finished = dataset.runs.filter(task__state=State.SUCCEEDED, undone=False).select_related("task")
+    return finished.filter(is_open | Q(private_to=user)).exclude(job=EXPORT.name)
+
+
+class RunLabels:
+    def __init__(self, run: Run) -> None:
+        from pipelines.exchange.reading import read_labels
+        from pipelines.files.photos import Photo
+
+        self.run = run
+        photos = [
+            Photo(p["name"], Path(p["path"]), p["width"], p["height"], p["orientation"])
+            for p in run.version.photos.values()
+        ]
+        self._labels = read_labels(blobs.lay_out(blobs.by_path(run.files.all())), photos)
+
+    def of(self, item: Item) -> "Runs | None":
+        """None where the run has no labels for the item's present file."""
+        from dataclasses import replace
+
+        from pipelines.files.labels import Runs
+
+        then, now = self.run.version, item.dataset.version
+        files = then.files.filter(path=item.path)
+        if not files.filter(blob__in=now.files.filter(path=item.path).values("blob")).exists():
+            return None
+        if photo := then.photos.get(item.path):
+            labels = self._labels.photos.get(photo["name"])
+        else:
+            labels = self._labels.surface if item.path == then.geometry_path else None
+        if labels is None or labels.classes.shape != now.shape_of(item.path):
+            return None
+        runs = Runs.of(labels)
+        return replace(runs, classes=self._values[runs.classes])
+
+    @cached_property
+    def _values(self) -> "np.ndarray":
+        """The project's value for each of the run's."""
+        import numpy as np
+
+        project, names = self.run.project, self._labels.classes
+        if self.run.job == ISOLATE.name:
+            first = project.label_classes.order_by("retired", "value")[0]
+            known = dict.fromkeys(names[1:], first.value)
+        else:
+            known = self._given_classes()
+            known |= classes.values_for(project, [n for n in names[1:] if n and n not in known])
+        values = np.full(256, 255, np.uint8)
+        values[: len(names)] = [0, *(known.get(name, 255) for name in names[1:])]
+        return values
+
+    def _given_classes(self) -> dict[str, int]:
+        """The names as they were when the run started, since classes can be renamed."""
+        listing = self.run.inputs.filter(path__startswith=GIVEN, path__endswith="/classes.txt")
+        if (given := listing.first()) is None:
+            return {}
+        with blobs.read(given.blob) as file:
+            return {name: value for value, name in enumerate(file.read().decode().splitlines())}
