@@ -13,10 +13,20 @@ export interface Run {
   result: { warnings: string[] };
 }
 
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status = 0,
+    readonly body = "",
+  ) {
+    super(message);
+  }
+}
 
 export function csrfHeader(): Record<string, string> {
-  return { "X-CSRFToken": document.body.dataset.csrf ?? "" };
+  // Signing in again in another tab changes the cookie, and leaves the page's copy behind.
+  const cookie = /\bfacetry_csrf=(\w+)/.exec(document.cookie)?.[1];
+  return { "X-CSRFToken": cookie ?? document.body.dataset.csrf ?? "" };
 }
 
 export function explain(status: number, body: string): string {
@@ -29,8 +39,14 @@ export async function request(url: string, options: RequestInit = {}): Promise<R
     throw new Error("The server cannot be reached.");
   });
   if (response.ok) return response;
-  const Failure = response.status < 500 ? Refusal : Error;
-  throw new Failure(explain(response.status, await response.text()));
+  const [status, body] = [response.status, await response.text()];
+  const message = explain(status, body);
+  throw status < 500 ? new Refusal(message, status, body) : new Error(message);
+}
+
+/** Loads a part of the page. Unlike htmx, this never reloads the page for an expired login. */
+export async function fill(element: HTMLElement, url: string): Promise<void> {
+  element.innerHTML = await (await request(url, { headers: { "HX-Request": "true" } })).text();
 }
 
 export async function call<T>(method: string, path: string, body?: unknown): Promise<T> {

@@ -31,12 +31,26 @@ export function on<K extends keyof HTMLElementEventMap>(
 export function onKeys(actions: Record<string, () => unknown>): void {
   on(document, "keydown", "body", (_, event) => {
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    const isTyping = (event.target as Element).closest("input, select, textarea, dialog");
+    // A switch or a slider that was just clicked takes arrows and Space, but no letters.
+    const fields = /^\S$/.test(event.key) ? "input:not([type=checkbox], [type=range])" : "input";
+    const isTyping = (event.target as Element).closest(`${fields}, select, textarea, dialog`);
     const isModified = event.ctrlKey || event.metaKey || event.altKey;
     if (!action || isTyping || isModified || event.defaultPrevented) return;
     event.preventDefault();
     return action();
   });
+}
+
+/** Carries a switch's or a slider's setting over to the next page in this tab. */
+export function remember(input: HTMLInputElement): HTMLInputElement {
+  const key = `facetry-${input.name}`;
+  const property = input.type === "checkbox" ? "checked" : "value";
+  const stored = sessionStorage.getItem(key);
+  if (stored) Object.assign(input, { [property]: JSON.parse(stored) });
+  input.addEventListener("input", () =>
+    sessionStorage.setItem(key, JSON.stringify(input[property])),
+  );
+  return input;
 }
 
 export function showFailure(error: unknown): void {

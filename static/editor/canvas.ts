@@ -27,6 +27,8 @@ export interface Palette {
   readonly hidden: ReadonlySet<number>;
   /** How strongly labels cover the picture, from 0 to 1. */
   readonly opacity: number;
+  /** Whether painting leaves other classes, and other instances, as they are. */
+  readonly protects: boolean;
   /** False for hidden, locked and protected classes. */
   mayPaintOver(value: number): boolean;
 }

@@ -17,8 +17,18 @@ from django.urls import URLResolver, get_resolver
 
 from tests.webapp.cast import TUS
 
-OPEN = {"healthz", "login", "logout", "welcome/<secret>", "api/", "api/docs", "api/openapi.json"}
+OPEN = {
+    "healthz",
+    "login",
+    "logout",
+    "welcome/<secret>",
+    "join/<secret>",
+    "api/",
+    "api/docs",
+    "api/openapi.json",
+}
 PERSONAL = {"", "account", "sample", "projects/new", "api/projects", "api/sample"}
+PERSONAL_LISTS = {"work", "api/work"}
 PERSONAL_RECORDS = {"account/tokens/<token_id>/revoke"}
 
 TABLES = {
@@ -63,7 +73,7 @@ def ask(table, project, run, viewer):
 
 def test_every_route_is_accounted_for():
     in_project = {route for table in TABLES.values() for route in table.ROUTES}
-    assert set(routes()) == OPEN | PERSONAL | PERSONAL_RECORDS | in_project
+    assert set(routes()) == OPEN | PERSONAL | PERSONAL_LISTS | PERSONAL_RECORDS | in_project
 
 
 def test_each_route_answers_only_those_who_may(table, ask, outsider, viewer):
@@ -77,9 +87,9 @@ def test_each_route_answers_only_those_who_may(table, ask, outsider, viewer):
                 assert status in ((200, 302) if method in anyone else (403,)), (method, route)
 
 
-@pytest.mark.parametrize("route", sorted(PERSONAL))
+@pytest.mark.parametrize("route", sorted(PERSONAL | PERSONAL_LISTS))
 def test_personal_routes_need_a_login(route):
-    response = Client().post(f"/{route}")
+    response = Client().generic("POST" if route in PERSONAL else "GET", f"/{route}")
     assert response.status_code == 401 or response.url.startswith("/login")
 
 

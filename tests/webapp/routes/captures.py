@@ -26,6 +26,7 @@ ROUTES = {
     "api/versions/<version_id>/files": ("GET", ""),
     "api/versions/<version_id>/files/<path>": ("GET", ""),
     "api/versions/<version_id>/pictures/<size>/<path>": ("GET", ""),
+    "api/versions/<version_id>/tiles/<level>/<column>/<row>/<path>": ("GET", ""),
     "api/versions/<version_id>/proof": ("GET", ""),
     "api/previews/<preview_id>": ("GET", ""),
     "api/captures/<capture_id>": ("GET", "PATCH"),
@@ -53,4 +54,10 @@ BODIES = {
 
 def records(run, viewer):
     upload = Upload.objects.create(project=run.project, author=viewer.user, key="own", size=5)
-    return {"delivery_id": Delivery.objects.get().pk, "upload_id": upload.pk}
+    return {
+        "delivery_id": Delivery.objects.get().pk,
+        "upload_id": upload.pk,
+        "level": 0,
+        "column": 0,
+        "row": 0,
+    }

@@ -1,0 +1,38 @@
+// Edits that the server does not have yet, kept in the browser so that they outlast their tab.
+
+import { createStore, del, entries, set } from "idb-keyval";
+import type { Runs } from "./canvas";
+
+/** One save, as the API takes it. */
+export interface Edit {
+  labels: Runs;
+  version: number;
+  assisted?: boolean;
+  source_run?: number;
+  restores?: number;
+}
+
+export interface Draft {
+  user: string;
+  item: number;
+  of: string | null;
+  name: string;
+  parent: number | null;
+  /** The first may have reached the server without its answer coming back. */
+  edits: Edit[];
+}
+
+const store = createStore("facetry", "drafts");
+
+/** By key. Each tab has a key of its own, so that two never write over each other. */
+export async function draftsOf(user: string): Promise<[string, Draft][]> {
+  return (await entries<string, Draft>(store)).filter(([, draft]) => draft.user === user);
+}
+
+export function keep(key: string, draft: Draft): Promise<void> {
+  return draft.edits.length ? set(key, draft, store) : drop(key);
+}
+
+export function drop(key: string): Promise<void> {
+  return del(key, store);
+}
