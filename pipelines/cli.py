@@ -16,6 +16,7 @@ from pipelines.core.job import Job, Order, Settings
 from pipelines.core.progress import TerminalProgress
 from pipelines.core.result import execute
 from pipelines.evaluate.spec import EVALUATE
+from pipelines.exchange import command as convert_command
 from pipelines.registry import JOBS
 
 
@@ -23,6 +24,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     for job in (*JOBS.values(), EVALUATE):
         _add_job_command(commands, job)
     _add_train_command(commands)
+    convert_command.add_command(commands)
     inspect = commands.add_parser("inspect", help="Say what a capture or a camera file holds.")
     inspect.add_argument("path", type=Path, metavar="PATH")
     inspect.add_argument("--json", action="store_true", help="Print JSON.")

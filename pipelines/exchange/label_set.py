@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from pipelines.core.errors import InputError
-from pipelines.exchange.classes import number_classes, voc_colour
+from pipelines.exchange.classes import OBJECT_CLASSES, number_classes, voc_colour
 from pipelines.exchange.names import match_names
+from pipelines.exchange.offered import Frame
 from pipelines.files.labels import BACKGROUND, UNSURE, Labels
 from pipelines.files.photos import Photo
 
@@ -47,6 +48,7 @@ class LabelSet:
 
     # What a reader found: its files, the names that fit no photo, and what the user should know.
     format: str = ""
+    frame: Frame = "stored"  # the one that they were taken to be drawn in
     files: Sequence[Path] = ()
     surface_file: Path | None = None
     unmatched: Sequence[str] = ()
@@ -57,7 +59,15 @@ class LabelSet:
 
     def with_classes(self, names: Sequence[str]) -> "LabelSet":
         """The same labels, numbered as in `names`. Classes that it lacks follow its last."""
-        table, values = number_classes(self.classes[1:], names)
+        return self._renumbered(*number_classes(self.classes[1:], names))
+
+    def as_one_class(self) -> "LabelSet":
+        """Object and background. Where there is only one class, it keeps its name."""
+        if len(self.classes) == len(OBJECT_CLASSES):
+            return self
+        return self._renumbered(OBJECT_CLASSES, [1] * len(self.classes[1:]))
+
+    def _renumbered(self, table: tuple[str, ...], values: list[int]) -> "LabelSet":
         lookup = np.full(256, UNSURE, np.uint8)
         lookup[: len(self.classes)] = [BACKGROUND, *values]
 

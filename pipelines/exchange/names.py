@@ -38,6 +38,8 @@ def plain_name(stated: str) -> str:
     """A path from inside a file, as a relative one that cannot lead out of a folder."""
     parts = PurePosixPath(stated.replace("\\", "/")).parts
     kept = [part for part in parts if part.strip("./") and not part.endswith(":")]
+    if "images" in kept[:-1]:
+        kept = kept[kept.index("images") + 1 :]
     if not kept or "\0" in stated:
         raise ValueError(stated)
     return "/".join(kept)

@@ -7,6 +7,7 @@ import numpy as np
 
 from pipelines.core.errors import InputError
 from pipelines.exchange.classes import ClassList
+from pipelines.exchange.formats import models
 from pipelines.exchange.formats.runs import read_runs
 from pipelines.exchange.found import Source
 from pipelines.files.faults import reading
@@ -18,15 +19,24 @@ ARRAY_FILE, RUNS_FILE, INSTANCES_FILE = "labels.npy", "labels.npz", "instances.n
 
 def find_surface(source: Source) -> tuple[Path, Labels, ClassList] | None:
     """The surface labels' file, the labels, and the classes that the file itself names."""
-    arrays = source.with_suffix(".npz", ".npy")
+    arrays = [file for file in source.with_suffix(".npz", ".npy") if file.parent == source.root]
     named = [source.root / name for name in (RUNS_FILE, ARRAY_FILE) if source.root / name in arrays]
-    if file := next(iter(named or (arrays if len(source.files) == 1 else ())), None):
+    others = set(source.files) - {*source.with_suffix(".txt", ".yaml"), *arrays[:1]}
+    is_alone = not others and source.root.name != "masks"
+    if file := next(iter(named or (arrays if is_alone else ())), None):
         if file.suffix.lower() == ".npz":
             return file, read_runs(file, 1).expand(), ClassList()
         labels = Labels(_read_array(file, np.uint8))
         if (beside := file.with_name(INSTANCES_FILE)) in arrays and beside != file:
             labels = replace(labels, instances=_read_array(beside, np.uint16))
         return file, labels, ClassList()
+    for file in source.with_suffix(*models.SUFFIXES):
+        if labelled := models.read(file):
+            columns, classes = labelled
+            with reading(file, "model", MAX_GEOMETRY_BYTES):
+                numbers = columns.get(models.INSTANCE)
+                instances = None if numbers is None else _as_labels(numbers.clip(0), np.uint16)
+                return file, Labels(_as_labels(columns[models.LABEL]), instances), classes
     return None
 
 

@@ -125,10 +125,9 @@ def _read_instances(file: Path, classes: np.ndarray) -> np.ndarray:
     marks = read_marks(file)
     if marks.shape != classes.shape:
         raise InputError("This is not the size of its mask.", file=file, mend="Export both again.")
-    numbers = marks.values
-    if numbers is None or not 0 <= numbers.min() <= numbers.max() <= MOST_INSTANCES:
-        codes = marks.colours if numbers is None else numbers
-        numbers = np.unique(np.append(_voc_order(codes), 0), return_inverse=True)[1][:-1]
+    numbers = _voc_order(marks.colours) if marks.values is None else marks.values
+    if not 0 <= numbers.min() <= numbers.max() <= MOST_INSTANCES:
+        numbers = np.unique(np.append(np.abs(numbers), 0), return_inverse=True)[1][:-1]
         check_limit(int(numbers.max()), MOST_INSTANCES, "objects", file, "Label fewer.")
     instances = marks.expand(numbers.astype(np.uint16))
     instances[(classes == BACKGROUND) | (classes == UNSURE)] = 0

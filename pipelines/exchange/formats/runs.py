@@ -9,12 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from pipelines.core.errors import InputError
-from pipelines.exchange.found import Found, Sheet, Size, Source
-from pipelines.files.faults import reading
+from pipelines.exchange.found import MOST_LABEL_FILE_BYTES, Found, Sheet, Size, Source, parsing
 from pipelines.files.labels import Labels, Runs
-from pipelines.files.limits import GIB, MAX_PIXELS, check_limit
-
-_MOST_BYTES = 4 * GIB
+from pipelines.files.limits import MAX_PIXELS, check_limit
 
 
 def find(source: Source) -> Found | None:
@@ -32,11 +29,11 @@ def find(source: Source) -> Found | None:
 
 def read_runs(path: Path, dimensions: int) -> Runs:
     """Load a file that may have been damaged, or made by something else."""
-    with reading(path, "label file", _MOST_BYTES):
+    with parsing(path, "label file"):
         try:
             with zipfile.ZipFile(path) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
-            check_limit(unpacked, _MOST_BYTES, "bytes", path, "Export a smaller one.")
+            check_limit(unpacked, MOST_LABEL_FILE_BYTES, "bytes", path, "Export a smaller one.")
             runs = Runs.load(path)
         except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
             raise ValueError from error

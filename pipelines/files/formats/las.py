@@ -46,7 +46,11 @@ def read(path: Path, companions: Companions) -> Geometry:
 
 
 def write(path: Path, geometry: Geometry) -> None:
-    """Write the points, or a mesh's vertices. Those that came from LAS keep their records."""
+    write_records(path, to_records(geometry))
+
+
+def to_records(geometry: Geometry) -> laspy.LasData:
+    """The points, or a mesh's vertices. Those that came from LAS keep their records."""
     if geometry.las is not None:
         cloud = laspy.LasData(copy.deepcopy(geometry.las.header), geometry.las.points.copy())
         if cloud.header.version == _OLDEST_VERSION:  # laspy reads it, but does not write it.
@@ -63,6 +67,10 @@ def write(path: Path, geometry: Geometry) -> None:
             cloud.red, cloud.green, cloud.blue = geometry.colours.T * np.uint16(257)
     if len(geometry.vertices):
         cloud.x, cloud.y, cloud.z = geometry.vertices.T
+    return cloud
+
+
+def write_records(path: Path, cloud: laspy.LasData) -> None:
     # Some tools put text that is not ASCII into their headers.
     with laspy.open(path, "w", header=cloud.header, encoding_errors="ignore") as writer:
         writer.write_points(cloud.points)

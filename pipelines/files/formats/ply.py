@@ -1,5 +1,6 @@
 """PLY meshes and clouds, with textures as MeshLab and Metashape write them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,13 @@ def read(path: Path, companions: Companions) -> Geometry:
     )
 
 
-def write(path: Path, geometry: Geometry) -> None:
+def write(
+    path: Path,
+    geometry: Geometry,
+    columns: dict[str, np.ndarray] | None = None,
+    notes: Sequence[str] = (),
+) -> None:
+    """`columns` (N,) are further properties of the faces or points; `notes` become comments."""
     precision = np.float32 if is_float32(geometry.vertices) else np.float64
     vertex: dict[str, np.ndarray] = {}
     for names, values, dtype in (
@@ -82,7 +89,8 @@ def write(path: Path, geometry: Geometry) -> None:
             comments = [f"comment TextureFile {name}" for name in textures]
             if numbers is not None and textures and numbers.any():
                 face["texnumber"] = numbers
-    _write_elements(path, comments, elements)
+    elements["vertex" if geometry.faces is None else "face"] |= columns or {}
+    _write_elements(path, comments + [f"comment {note}" for note in notes], elements)
 
 
 def _take(
