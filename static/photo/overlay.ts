@@ -8,6 +8,7 @@ import type { View } from "./view";
 export const SELECTED = 1 << 24;
 
 const STRIPE_PIXELS = 5;
+const WHITE = 0xffffffff;
 
 export class Overlay {
   private readonly buffer = new OffscreenCanvas(1, 1);
@@ -48,13 +49,13 @@ export class Overlay {
     const picture = new ImageData(width, height);
     const pixels = new Uint32Array(picture.data.buffer);
     const inks = new Map<Code, number[]>();
-    let [last, fill, edge] = [0, 0, 0];
+    let [last, fill, dash] = [0, 0, 0];
     for (let at = 0; at < codes.length; at++) {
       const code = codes[at];
       if (!code) continue;
       if (code !== last) {
         if (!inks.has(code)) inks.set(code, this.inksOf(code));
-        [last, fill, edge] = [code, ...(inks.get(code) as number[])];
+        [last, fill, dash] = [code, ...(inks.get(code) as number[])];
       }
       const isInner =
         at >= width &&
@@ -63,13 +64,13 @@ export class Overlay {
         codes[at + 1] === code &&
         codes[at - width] === code &&
         codes[at + width] === code;
-      if (!isInner) pixels[at] = edge;
+      if (!isInner) pixels[at] = isOnStripe(at, width) ? WHITE : dash;
       else if (classOf(code) !== UNSURE || isOnStripe(at, width)) pixels[at] = fill;
     }
     return picture;
   }
 
-  /** The fill and the outline, as pixels. */
+  /** The fill, and the dashes that alternate with white so that an outline shows on anything. */
   private inksOf(code: Code): number[] {
     const hex = this.palette.colours.get(classOf(code)) as string;
     // Neighbouring numbers get far-apart shades of their class's colour.
@@ -77,8 +78,8 @@ export class Overlay {
     const white = code & SELECTED ? 0.7 : shade;
     const channels = [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16));
     const tint = channels.map((channel) => channel + (255 - channel) * white);
-    const outline = instanceOf(code) ? [255, 255, 255] : channels;
-    const bytes = new Uint8ClampedArray([...tint, 255 * this.palette.opacity, ...outline, 255]);
+    const dark = channels.map((channel) => channel / 3);
+    const bytes = new Uint8ClampedArray([...tint, 255 * this.palette.opacity, ...dark, 255]);
     return [...new Uint32Array(bytes.buffer)];
   }
 }

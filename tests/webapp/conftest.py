@@ -32,10 +32,18 @@ def project(owner):
 
 
 @pytest.fixture
-def viewer(project):
-    person = Person("viewer")
-    people.set_role(project, "viewer", Role.VIEWER)
-    return person
+def member(project):
+    def add(name, role=Role.ANNOTATOR):
+        person = Person(name)
+        people.set_role(project, name, role)
+        return person
+
+    return add
+
+
+@pytest.fixture
+def viewer(member):
+    return member("viewer", Role.VIEWER)
 
 
 @pytest.fixture

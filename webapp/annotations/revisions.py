@@ -25,7 +25,7 @@ class Content:
 
     drawn_on: Blob
     blob: Blob
-    classes: dict[int, str]
+    classes: dict[str, str]
     is_blank: bool
 
     @classmethod
@@ -46,7 +46,7 @@ def store(version: DatasetVersion, item: Item, runs: "Runs") -> Content:
     return Content(
         version.files.select_related("blob").get(path=item.path).blob,
         blobs.store_bytes(version.project_id, runs.to_bytes()),
-        {value: name for value, name in table.items() if value in used},
+        {str(value): name for value, name in table.items() if value in used},
         is_blank=used == {0},
     )
 
