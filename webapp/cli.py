@@ -63,6 +63,7 @@ def _add_push_command(commands: argparse._SubParsersAction) -> None:
     push.add_argument("--out", type=Path, metavar="DIR", help="Download the results here.")
     push.add_argument("--overwrite", action="store_true", help="Replace the results in --out.")
     push.add_argument("--settings", type=Path, metavar="FILE", help="The job's, as JSON or TOML.")
+    push.add_argument("--model", help="For the job: a file, or a name among the project's models.")
     push.set_defaults(handle=_push)
 
 

@@ -16,9 +16,12 @@ CARD_KEY = "facetry.card"
 FORMAT_VERSION = 1
 # Of a photo's SHA-256. It tells billions of photos apart, and keeps the card small.
 HASH_DIGITS = 16
+LARGEST_FIGURE = 1e30
 
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
-Figures = dict[Text, float]
+Figure = Annotated[float, Field(ge=-LARGEST_FIGURE, le=LARGEST_FIGURE)]
+Figures = Annotated[dict[Text, Figure], Field(max_length=32)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 class _Record(BaseModel):
@@ -32,15 +35,17 @@ class CaptureUsed(_Record):
 
 
 class Point(_Record):
-    step: int
+    step: Count
     seconds: float
     phase: Text
     values: Figures
 
 
 class Curves(_Record):
-    losses: list[Point] = Field([], description="Means over the steps since the point before.")
-    checks: list[Point] = Field([], description="Scores on the validation photos.")
+    losses: list[Point] = Field(
+        [], max_length=1000, description="Means over the steps since the point before."
+    )
+    checks: list[Point] = Field([], max_length=1000, description="Scores on the validation photos.")
 
 
 class Card(_Record):
@@ -56,7 +61,7 @@ class Card(_Record):
     settings: dict[Text, Any]
     started_from: dict[Text, Text] = Field(description="Pretrained weights, and their revision.")
     data: list[CaptureUsed]
-    steps: int
+    steps: Count
     seconds: float
     device: Text
     scores: Figures = Field(description="Of the final weights; empty without validation captures.")

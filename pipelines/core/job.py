@@ -43,8 +43,8 @@ class TrainingSettings(Settings):
         30,
         gt=0,
         le=7 * 24 * 60,
-        title="Time budget",
-        description="How many minutes to train for, checks included.",
+        title="Time budget in minutes",
+        description="How long to train for, with the checks on the way.",
     )
     steps: int | None = Field(
         None,

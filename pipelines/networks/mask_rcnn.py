@@ -13,6 +13,7 @@ from torchvision.models.detection import MaskRCNN, MaskRCNN_ResNet50_FPN_Weights
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHead
 from torchvision.models.detection.mask_rcnn import MaskRCNNHeads, MaskRCNNPredictor
+from torchvision.models.detection.roi_heads import fastrcnn_loss, maskrcnn_loss
 from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign
 from torchvision.ops.feature_pyramid_network import LastLevelMaxPool
 
@@ -77,6 +78,7 @@ def build_mask_rcnn(
         rpn_post_nms_top_n_train=4 * regions,
         rpn_pre_nms_top_n_test=2 * regions,
         rpn_post_nms_top_n_test=2 * regions,
+        rpn_batch_size_per_image=regions // 2,
         box_head=TwoMLPHead(width * _BOX_CELLS**2, 4 * width),
         box_predictor=FastRCNNPredictor(4 * width, classes),
         box_batch_size_per_image=regions,
@@ -85,6 +87,32 @@ def build_mask_rcnn(
         mask_head=MaskRCNNHeads(width, [width] * 4, 1, norm),
         mask_predictor=MaskRCNNPredictor(width, width, classes),
     ).to(memory_format=torch.channels_last)
+
+
+def losses_of(
+    network: MaskRCNN, pictures: list[torch.Tensor], targets: list[dict], masked_regions: int
+) -> dict[str, torch.Tensor]:
+    """The network's own losses, with masks for at most `masked_regions` boxes in each picture.
+
+    A box costs the mask head a hundred times what it costs the box head, which needs many.
+    """
+    batch, targets = network.transform(pictures, targets)
+    maps, heads, sizes = network.backbone(batch.tensors), network.roi_heads, batch.image_sizes
+    proposals, proposal_losses = network.rpn(batch, maps, targets)
+    boxes, matches, labels, offsets = heads.select_training_samples(proposals, targets)
+    outputs = heads.box_predictor(heads.box_head(heads.box_roi_pool(maps, boxes, sizes)))
+    on_objects = [label.nonzero()[:, 0] for label in labels]
+    chosen = [found[torch.randperm(len(found))[:masked_regions]] for found in on_objects]
+    boxes, matches = (
+        [a[c] for a, c in zip(arrays, chosen, strict=True)] for arrays in (boxes, matches)
+    )
+    logits = heads.mask_predictor(heads.mask_head(heads.mask_roi_pool(maps, boxes, sizes)))
+    masks, classes = ([target[part] for target in targets] for part in ("masks", "labels"))
+    return {
+        "Proposals": sum(proposal_losses.values()),
+        "Boxes": sum(fastrcnn_loss(*outputs, labels, offsets)),
+        "Masks": maskrcnn_loss(logits, boxes, masks, classes, matches),
+    }
 
 
 def load_pretrained(network: MaskRCNN, backbone: str, progress: Progress) -> dict[str, str]:
@@ -105,7 +133,7 @@ def _load_coco(network: MaskRCNN, progress: Progress) -> dict[str, str]:
     except (OSError, RuntimeError) as error:
         raise InputError(
             f"The COCO weights could not be downloaded ({type(error).__name__}).",
-            mend="Connect to the internet once, or start from another backbone.",
+            mend="Connect to the internet once, or start from another backbone, as --small does.",
         ) from error
     for name in [name for name in tensors if name.startswith(_PREDICTORS)]:
         del tensors[name]

@@ -12,6 +12,7 @@ from typing import Any
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.cli import read_settings_file
+from pipelines.core.card import read_card
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress, TerminalProgress
 from pipelines.core.result import check_out_folder, publish
@@ -30,6 +31,8 @@ def push(arguments: argparse.Namespace) -> None:
     with closing(TerminalProgress()) as progress:
         server = Connection(arguments.url, arguments.token, progress)
         project = _find_project(server, arguments.project)
+        if settings.get("model"):
+            settings["model"] = _find_model(server, project, Path(settings["model"]), progress)
         sent = Sender(server, project, progress).send(list(files.values()))
         megabytes = sum(file.size for file in sent) / 1e6
         progress.log(f"Sent {len(sent)} of {len(files)} files ({megabytes:,.1f} MB).")
@@ -54,12 +57,13 @@ def push(arguments: argparse.Namespace) -> None:
 def _check_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
     """Refuse mistakes before a long upload, and return the job's settings."""
     if not arguments.run:
-        if arguments.out or arguments.settings:
-            raise InputError("--out and --settings need --run.")
+        if arguments.out or arguments.settings or arguments.model:
+            raise InputError("--out, --settings and --model need --run.")
         return {}
     if arguments.out:
         check_out_folder(arguments.out, arguments.run, arguments.overwrite)
-    settings = JOBS[arguments.run].parse_settings(read_settings_file(arguments.settings))
+    model = {"model": arguments.model} if arguments.model else {}
+    settings = JOBS[arguments.run].parse_settings(read_settings_file(arguments.settings) | model)
     return settings.model_dump(mode="json", exclude_unset=True)
 
 
@@ -90,6 +94,25 @@ def _find_project(server: Connection, name: str) -> int:
     if len(projects) > 1:
         raise InputError(f"You have {len(projects)} projects called “{name}”.", mend="Rename one.")
     return (projects or [server.call("POST", "/projects", json={"name": name})])[0]["id"]
+
+
+def _find_model(server: Connection, project: int, wanted: Path, progress: Progress) -> int:
+    """A local file, which is uploaded, or the project's "name" or "name v2"."""
+    if wanted.is_file():
+        read_card(wanted)
+        Sender(server, project, progress).send([file := LocalFile.at(wanted)])
+        return server.call("POST", f"/projects/{project}/models", json={"sha256": file.sha256})[
+            "id"
+        ]
+    for model in server.list_all(f"/projects/{project}/models"):
+        names = (Path(model["name"]), Path(f"{model['name']} v{model['version']}"))
+        if wanted in names and not model["retired"]:
+            return model["id"]
+    raise InputError(
+        "There is no such file, and the project has no such model.",
+        file=wanted,
+        mend="Give a .safetensors file, or a name from the project's Models page.",
+    )
 
 
 def _run_all(

@@ -1,6 +1,7 @@
 """Mask R-CNN, trained to find a photo's one main object."""
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,7 +10,8 @@ import torch
 from pipelines.core.progress import Progress
 from pipelines.files.labels import BACKGROUND, UNSURE, Labels
 from pipelines.isolate.maskrcnn_onecut.spec import MaskRcnnTraining
-from pipelines.networks.mask_rcnn import build_mask_rcnn, load_pretrained
+from pipelines.isolate.maskrcnn_onecut.variations import moved, restyled
+from pipelines.networks.mask_rcnn import build_mask_rcnn, load_pretrained, losses_of
 from pipelines.networks.training.data import Sample
 from pipelines.networks.training.recipe import Batch, Phase, Recipe, Update
 from pipelines.scoring.overlap import mean, overlap
@@ -18,9 +20,7 @@ _MOMENTUM = 0.9
 _WEIGHT_DECAY = 1e-4
 _LARGEST_GRADIENT = 5.0
 _WARM_UP = 0.04
-_SCALES = (0.75, 1.6)
-# How far a picture is shifted at most, as a share of its side.
-_SHIFT = 0.1
+_BACKBONE_RATE = 0.2
 
 
 class ObjectFinder(Recipe[MaskRcnnTraining]):
@@ -40,13 +40,7 @@ class ObjectFinder(Recipe[MaskRcnnTraining]):
         return load_pretrained(self._rcnn, self.settings.backbone, progress)
 
     def phases(self) -> list[Phase]:
-        optimiser = torch.optim.SGD(
-            self.network.parameters(),
-            self.settings.learning_rate,
-            _MOMENTUM,
-            weight_decay=_WEIGHT_DECAY,
-        )
-        update = Update(optimiser, self._losses, _LARGEST_GRADIENT)
+        update = Update(self._optimiser(), self._losses, _LARGEST_GRADIENT)
         rate = _annealed if self.settings.anneal else lambda done: 1.0
         return [Phase("Fine-tuning", [update], frozen=self._rcnn.backbone.settled(), rate=rate)]
 
@@ -60,9 +54,10 @@ class ObjectFinder(Recipe[MaskRcnnTraining]):
         for sample in samples:
             # The mask head cannot leave pixels out, and losing object is the worse mistake.
             mask = (sample.labels.classes != BACKGROUND).view(np.uint8) * np.uint8(255)
-            picture, mask = _moved(self._square(sample.picture), self._square(mask), chance)
-            if self.settings.vary_colours:
-                picture = _recoloured(picture, chance)
+            picture, mask = self._square(sample.picture), self._square(mask)
+            if self.settings.vary_looks:
+                picture = restyled(picture, mask, chance)
+            picture, mask = moved(picture, mask, chance)
             pictures.append(_as_tensor(picture))
             targets.append(_target(mask > 127))
         return pictures, targets
@@ -83,12 +78,19 @@ class ObjectFinder(Recipe[MaskRcnnTraining]):
         }
 
     def _losses(self, batch: Batch) -> dict[str, torch.Tensor]:
-        losses = self.network(*batch)
-        return {
-            "Proposals": losses["loss_objectness"] + losses["loss_rpn_box_reg"],
-            "Boxes": losses["loss_classifier"] + losses["loss_box_reg"],
-            "Masks": losses["loss_mask"],
+        pictures, targets = batch
+        return losses_of(self._rcnn, pictures, targets, self.settings.masked_regions)
+
+    def _optimiser(self) -> torch.optim.Optimizer:
+        rate, weights = self.settings.learning_rate, list(self.network.parameters())
+        if self.settings.optimiser == "sgd":
+            return torch.optim.SGD(weights, rate, _MOMENTUM, weight_decay=_WEIGHT_DECAY)
+        pretrained = dict.fromkeys(self._rcnn.backbone.body.parameters())
+        heads: dict[str, Any] = {
+            "params": [weight for weight in weights if weight not in pretrained]
         }
+        body: dict[str, Any] = {"params": list(pretrained), "lr": _BACKBONE_RATE * rate}
+        return torch.optim.AdamW([heads, body], rate, fused=True)
 
     def _square(self, picture: np.ndarray) -> np.ndarray:
         side = self.settings.picture_size
@@ -97,28 +99,6 @@ class ObjectFinder(Recipe[MaskRcnnTraining]):
 
 def _annealed(done: float) -> float:
     return min(1.0, 0.02 + done / _WARM_UP) * (1 + math.cos(math.pi * done)) / 2
-
-
-def _moved(
-    picture: np.ndarray, mask: np.ndarray, chance: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Square pictures, scaled, flipped and mirrored alike."""
-    side = len(picture)
-    scales = np.exp(chance.uniform(*np.log(_SCALES))) * chance.choice([-1, 1], 2)
-    shifts = (side - 1) / 2 * (1 - scales) + side * chance.uniform(-_SHIFT, _SHIFT, 2)
-    matrix = np.column_stack([np.diag(scales), shifts])
-    return (
-        cv2.warpAffine(picture, matrix, (side, side), borderValue=cv2.mean(picture)),
-        cv2.warpAffine(mask, matrix, (side, side)),
-    )
-
-
-def _recoloured(picture: np.ndarray, chance: np.random.Generator) -> np.ndarray:
-    """Other hues, saturation, contrast and brightness."""
-    grey, hues = np.full((3, 3), 1 / 3), np.eye(3)[chance.permutation(3)]
-    mixed = cv2.transform(picture, grey + chance.uniform(0.1, 1.4) * (hues - grey))
-    levels = chance.uniform(0.7, 1.3) * np.linspace(0, 1, 256) ** np.exp(chance.uniform(-0.5, 0.5))
-    return cv2.LUT(mixed, np.clip(255 * levels, 0, 255).astype(np.uint8))
 
 
 def _as_tensor(picture: np.ndarray) -> torch.Tensor:

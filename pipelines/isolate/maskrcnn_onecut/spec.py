@@ -25,17 +25,27 @@ class MaskRcnnTraining(TrainingSettings):
             },
         )
     )
+    optimiser: Literal["sgd", "adamw"] = Field(
+        "sgd",
+        title="Optimiser",
+        description="Heads that start at random learn faster by AdamW.",
+        json_schema_extra={"labels": {"sgd": "SGD with momentum", "adamw": "AdamW"}},
+    )
     learning_rate: float = Field(
-        0.001, gt=0, le=1, title="Learning rate", description="Of SGD, with momentum 0.9."
+        0.001,
+        gt=0,
+        le=1,
+        title="Learning rate",
+        description="With AdamW, the backbone gets a fifth of it.",
     )
     anneal: bool = Field(
         False,
         title="Anneal the learning rate",
         description="Warm it up, and let it fall to nothing by the end. Better on a short budget.",
     )
-    vary_colours: bool = Field(
+    vary_looks: bool = Field(
         False,
-        title="Vary the colours",
+        title="Vary colours and textures",
         description="Beside scaling, flips and mirrors. Better where the objects are few.",
     )
     head_width: int = Field(
@@ -61,6 +71,13 @@ class MaskRcnnTraining(TrainingSettings):
         title="Regions",
         description="The boxes in a photo that train the heads.",
     )
+    masked_regions: int = Field(
+        128,
+        ge=1,
+        le=256,
+        title="Masked regions",
+        description="The most of those boxes that train the mask head, which is the slow one.",
+    )
 
     @model_validator(mode="after")
     def _fits_the_coco_weights(self) -> Self:
@@ -81,9 +98,11 @@ MASKRCNN_ONECUT = Trainer(
         "picture_size": 256,
         "head_width": 48,
         "mask_size": 56,
-        "regions": 24,
-        "learning_rate": 0.02,
+        "regions": 64,
+        "masked_regions": 3,
+        "optimiser": "adamw",
+        "learning_rate": 0.0012,
         "anneal": True,
-        "vary_colours": True,
+        "vary_looks": True,
     },
 )

@@ -12,7 +12,7 @@ from statistics import fmean
 
 import torch
 
-from pipelines.core.card import Card, Point
+from pipelines.core.card import LARGEST_FIGURE, Card, Point
 from pipelines.core.errors import InputError
 from pipelines.networks.device import choose_device
 from pipelines.networks.training import saving
@@ -40,6 +40,13 @@ def train(order: TrainingOrder, data: TrainingData) -> Card:
         torch.manual_seed(order.settings.seed)
         recipe = pkgutil.resolve_name(order.trainer.recipe)(order.settings, data.classes)
         loop = _Loop(order, data, recipe)
+    small = order.trainer.small.items()
+    if (
+        recipe.device.type == "cpu"
+        and small
+        and all(dict(order.settings)[n] != v for n, v in small)
+    ):
+        order.progress.warn("This network is slow to train on a CPU. Try the small one (--small).")
     try:
         with order.progress.stage("Training"):
             loop.run()
@@ -127,7 +134,7 @@ class _Loop:
         return saving.State(fingerprint=fingerprint, started_from=self.recipe.start(order.progress))
 
     def _keep(self, losses: dict[str, float]) -> None:
-        if all(map(math.isfinite, losses.values())):
+        if all(abs(loss) < LARGEST_FIGURE for loss in losses.values()):
             self._overflows = 0
             for name, loss in losses.items():
                 self._losses[name].append(loss)

@@ -3,6 +3,7 @@
 import pkgutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from pipelines.core.card import Card, Curves, read_card
 from pipelines.core.errors import InputError
@@ -13,14 +14,18 @@ from pipelines.networks.training.data import Case, read_data
 _LOOP = "pipelines.networks.training.loop:train"
 
 
-class Watcher:
-    """Is shown the training as it goes, and does nothing. Subclasses override."""
+class Watcher(Protocol):
+    """Is shown the training as it goes."""
 
     def show_curves(self, curves: Curves) -> None:
         """All points so far."""
 
     def show_samples(self, step: int, jpeg: bytes) -> None:
         """A few photos, with their truth in the upper row and the predictions in the lower."""
+
+
+class _Nobody(Watcher):
+    pass
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class TrainingOrder:
     # Where this file holds an interrupted training of the same data and settings, that goes on.
     checkpoint: Path
     progress: Progress = field(default_factory=Progress)
-    watcher: Watcher = field(default_factory=Watcher)
+    watcher: Watcher = field(default_factory=_Nobody)
 
 
 def execute_training(order: TrainingOrder, *, overwrite: bool = False) -> Card:
