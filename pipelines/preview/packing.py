@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 
 from pipelines.capture.camera import Camera
 from pipelines.capture.capture import View
@@ -56,10 +56,15 @@ def repack(
     preview: Path, geometry: Geometry, surface: Surface, more: Mapping[str, np.ndarray]
 ) -> bytes:
     """The cameras of `preview` around another copy of its geometry, with `more` arrays."""
-    with safe_open(preview, "numpy") as file:
-        cameras = {name: file.get_tensor(name) for name in ("centres", "forwards", "tops", "rays")}
-        description = json.loads(file.metadata()["description"])
+    arrays, description = unpack(preview)
+    cameras = {name: arrays[name] for name in ("centres", "forwards", "tops", "rays")}
     return _save(geometry, surface, {**cameras, **more}, description)
+
+
+def unpack(preview: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Its arrays and its description."""
+    with safe_open(preview, "numpy") as file:
+        return load_file(preview), json.loads(file.metadata()["description"])
 
 
 def _save(

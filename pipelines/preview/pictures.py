@@ -14,8 +14,8 @@ from pipelines.files.photos import Photo, turn_upright
 # From the Okabe-Ito palette, which colour-blind people can tell apart. The viewer uses the same.
 OBJECT_COLOUR = (230, 159, 0)
 BACKDROP = np.array([32, 36, 44], np.float32)
-# How fully a label's colour covers the photo.
-_TINT = 0.7
+# How fully a label's colour covers the photo, and the backdrop covers the rest.
+_TINT, _DIMMING = 0.7, 0.45
 
 
 def encode_jpeg(picture: np.ndarray) -> bytes:
@@ -37,14 +37,21 @@ def photo_picture(
     return turn_upright(picture, photo.orientation) if upright else picture
 
 
+def colour_table(palette: Mapping[Any, str]) -> np.ndarray:
+    """(256, 3) by value, from "#rrggbb" colours. Values that have none get the backdrop's."""
+    table = np.tile(BACKDROP, (256, 1))
+    for value, colour in palette.items():
+        table[value] = ImageColor.getrgb(colour)
+    return table
+
+
 def tinted(picture: np.ndarray, labels: np.ndarray, palette: Mapping[Any, str]) -> np.ndarray:
     """(H, W, 3) uint8: `picture` in grey, under the "#rrggbb" colours of `labels` (of any size).
 
     Grey keeps the photo's own hues from passing for labels. Values with no colour are dimmed.
     """
-    colours, strengths = np.tile(BACKDROP, (256, 1)), np.full(256, 0.45, np.float32)
-    for value, colour in palette.items():
-        colours[value], strengths[value] = ImageColor.getrgb(colour), _TINT
+    colours, strengths = colour_table(palette), np.full(256, _DIMMING)
+    strengths[list(palette)] = _TINT
     labels = cv2.resize(labels, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     grey = cv2.cvtColor(np.ascontiguousarray(picture), cv2.COLOR_RGB2GRAY)
     # For each label and grey level.

@@ -11,6 +11,9 @@ import type { Point } from "./spans";
 import { Tools } from "./tools";
 import { Workpiece } from "./workpiece";
 
+// Once the camera has been still for this long, the view is made ready for a stroke.
+const REST_MILLISECONDS = 120;
+
 export const openCanvas: OpenCanvas = (desk) =>
   showingFailure(desk.root, async () => {
     const copy = `/versions/${desk.version}/editing-copy`;
@@ -48,7 +51,12 @@ class SurfaceCanvas implements Canvas {
     this.piece = new Workpiece(desk, viewer);
     this.tools = new Tools(this.piece, () => loadLinks(links));
     this.pointers = new Pointers(viewer.stage, (point, isErasing) => this.begin(point, isErasing));
-    viewer.stage.onDrawn = () => this.placePins();
+    let resting = 0;
+    viewer.stage.onDrawn = () => {
+      this.placePins();
+      clearTimeout(resting);
+      resting = setTimeout(() => this.pointers.isBusy || this.piece.look(), REST_MILLISECONDS);
+    };
     on(desk.root, "click", "[data-reset]", () => this.frame());
     for (const type of ["pointerdown", "wheel", "keydown"] as const) {
       on(desk.root, type, "canvas", () => {

@@ -3,7 +3,7 @@
 import type { Plane } from "three";
 import { find, on } from "../dom";
 import { levelsOf } from "../viewer/colours";
-import { takeBeyond } from "./planes";
+import { beyond } from "./planes";
 import type { Workpiece } from "./workpiece";
 
 export class Cutter {
@@ -43,7 +43,7 @@ export class Cutter {
     const { plane, piece } = this;
     this.place(undefined);
     if (!plane || piece.desk.isReadOnly) return;
-    takeBeyond(piece.viewer.elements, plane, piece.painter(piece.desk.palette.current));
+    piece.paint(beyond(piece.viewer.elements, plane), piece.desk.palette.current);
     this.finish();
   }
 

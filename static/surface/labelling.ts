@@ -37,20 +37,19 @@ export class Labelling {
     this.scratch = { elements: new Int32Array(count), values: new Uint8Array(count) };
   }
 
-  /** A function that gives a drawn element `value`. An edit has one, and ends in `finish` or `abandon`. */
-  painter(value: number, mayPaintOver: (value: number) => boolean): (drawn: number) => void {
-    const { labels, shown, groups } = this;
+  /** Adds to the edit under way, which has one `value`, and ends in `finish` or `abandon`. */
+  paint(drawn: Int32Array, value: number, mayPaintOver: (value: number) => boolean): void {
+    const { shown, groups } = this;
     const isOpen = Uint8Array.from({ length: 256 }, (_, each) => +mayPaintOver(each));
-    const paint = (element: number) => {
-      if (labels[element] !== value && isOpen[labels[element]]) this.set(element, value);
-    };
-    if (!groups) return paint;
-    return (drawn) => {
-      if (!isOpen[shown[drawn]]) return;
-      for (let i = groups.starts[drawn]; i < groups.starts[drawn + 1]; i++)
-        paint(groups.members[i]);
-      shown[drawn] = value;
-    };
+    if (!groups) {
+      this.set(drawn, 0, drawn.length, value, isOpen);
+      return;
+    }
+    for (const each of drawn) {
+      if (!isOpen[shown[each]]) continue;
+      this.set(groups.members, groups.starts[each], groups.starts[each + 1], value, isOpen);
+      shown[each] = value;
+    }
   }
 
   /** Whether the edit changed anything. */
@@ -83,7 +82,7 @@ export class Labelling {
   replace({ lengths, classes }: Runs, undoable: boolean): void {
     for (let run = 0, element = 0; run < lengths.length; run++) {
       for (const end = element + lengths[run]; element < end; element++) {
-        if (this.labels[element] !== classes[run]) this.set(element, classes[run]);
+        if (this.labels[element] !== classes[run]) this.setOne(element, classes[run]);
       }
     }
     this.finish();
@@ -111,7 +110,20 @@ export class Labelling {
     return { elements: elements.subarray(0, this.length), values: values.subarray(0, this.length) };
   }
 
-  private set(element: number, value: number): void {
+  private set(
+    elements: Int32Array,
+    start: number,
+    end: number,
+    value: number,
+    isOpen: Uint8Array,
+  ): void {
+    for (let i = start; i < end; i++) {
+      const present = this.labels[elements[i]];
+      if (present !== value && isOpen[present]) this.setOne(elements[i], value);
+    }
+  }
+
+  private setOne(element: number, value: number): void {
     this.scratch.elements[this.length] = element;
     this.scratch.values[this.length++] = this.labels[element];
     this.labels[element] = value;

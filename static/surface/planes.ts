@@ -67,13 +67,13 @@ export function planeOn(elements: Elements, seed: number, view: View): Plane {
   return plane;
 }
 
-export function takeBeyond(
-  elements: Elements,
-  plane: Plane,
-  take: (element: number) => void,
-): void {
-  const centre = new Vector3();
-  for (let element = 0; element < elements.count; element++) {
-    if (plane.distanceToPoint(centre.fromArray(elements.centres, 3 * element)) > 0) take(element);
+export function beyond({ centres, count }: Elements, { normal, constant }: Plane): Int32Array {
+  const { x, y, z } = normal;
+  const taken = new Int32Array(count);
+  let length = 0;
+  for (let element = 0, i = 0; element < count; element++, i += 3) {
+    if (x * centres[i] + y * centres[i + 1] + z * centres[i + 2] + constant > 0)
+      taken[length++] = element;
   }
+  return taken.subarray(0, length);
 }

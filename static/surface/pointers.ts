@@ -46,6 +46,10 @@ export class Pointers {
     });
   }
 
+  get isBusy(): boolean {
+    return Boolean(this.held);
+  }
+
   cancel(): void {
     this.held?.gesture.cancel?.();
     this.held = undefined;

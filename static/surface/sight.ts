@@ -12,6 +12,8 @@ const SLACK_PIXELS = 3;
 const SLACK_SPACINGS = 2;
 // A drawn point speaks for the surface to this many spacings in depth, which a steep slope needs.
 const POINT_REACH = 6;
+// Browsers compile a function that is called often sooner than one long loop.
+const BATCH = 4096;
 
 export interface View {
   width: number;
@@ -23,98 +25,128 @@ export interface View {
   pixelAngle: number;
 }
 
+/** Without `drawn`, a selection goes straight through. */
 export interface Reach {
-  /** One more than the element drawn in each pixel, rows from the bottom. Null goes straight through. */
-  drawn: Uint32Array | null;
+  /** One more than the element drawn in each pixel, rows from the bottom. */
+  drawn?: Uint32Array;
   /** Whether to take a face that is only touched. Otherwise its centre has to be covered. */
   takesTouched: boolean;
 }
 
 export class Sight {
+  /** Each element's distance in front of the eye. */
+  private readonly depths: Float32Array;
   /** A linked list of the elements whose centres lie in each pixel. -1 ends it. */
-  private readonly firsts: Int32Array;
   private readonly nexts: Int32Array;
+  private firsts = new Int32Array();
+  /** The pixels that the present edit has dealt with. */
+  private isDone = new Uint8Array();
+  private taken = new Int32Array();
 
   constructor(
     private readonly elements: Elements,
-    readonly view: View,
+    public view: View,
   ) {
-    this.firsts = new Int32Array(view.width * view.height).fill(-1);
+    this.depths = new Float32Array(elements.count);
     this.nexts = new Int32Array(elements.count);
-    sortIntoPixels(elements.centres, view, this.firsts, this.nexts);
+    this.lookFrom(view);
   }
 
-  /** A function that hands `take` the elements under some spans, passing over pixels it has had. */
-  selector(
-    { drawn, takesTouched }: Reach,
-    take: (element: number) => void,
-  ): (spans: Span[]) => void {
-    const { firsts, nexts } = this;
+  /** The arrays are kept from view to view, since fresh memory costs as much as the work does. */
+  lookFrom(view: View): void {
+    this.view = view;
+    if (this.firsts.length !== view.width * view.height) {
+      this.firsts = new Int32Array(view.width * view.height);
+      this.isDone = new Uint8Array(this.firsts.length);
+      this.taken = new Int32Array(this.elements.count + this.firsts.length);
+    }
+    this.firsts.fill(-1);
+    const { count } = this.elements;
+    for (let start = 0; start < count; start += BATCH)
+      this.sort(start, Math.min(start + BATCH, count));
+  }
+
+  /**
+   * A function that gives the elements under some spans, and passes over pixels that it has had.
+   * What it gives holds only until the next call.
+   */
+  selector(reach: Reach): (spans: Span[]) => Int32Array {
     const { width, height } = this.view;
-    const isDone = new Uint8Array(width * height);
-    const touches = takesTouched && !this.elements.isCloud;
+    this.isDone.fill(0);
     return (spans) => {
+      let count = 0;
       for (const [row, from, to] of spans) {
         if (row < 0 || row >= height) continue;
         const start = (height - 1 - row) * width;
-        for (let pixel = start + Math.max(from, 0); pixel < start + Math.min(to, width); pixel++) {
-          if (isDone[pixel]) continue;
-          isDone[pixel] = 1;
-          const front = drawn ? drawn[pixel] - 1 : -1;
-          if (touches && front >= 0) take(front);
-          for (let element = firsts[pixel]; element >= 0; element = nexts[element]) {
-            if (front < 0 || element === front || !this.isBehind(element, front)) take(element);
-          }
-        }
+        count = this.select(start + Math.max(from, 0), start + Math.min(to, width), reach, count);
       }
+      return this.taken.subarray(0, count);
     };
   }
 
-  /** Depths here are shares of the way from the eye to the element. */
-  private isBehind(element: number, front: number): boolean {
-    const { centres, normals, radii, isCloud } = this.elements;
-    const { eye, pixelAngle } = this.view;
-    let raySquared = 0;
-    let frontOnRay = 0;
-    let frontOnNormal = 0;
-    let rayOnNormal = 0;
-    for (let axis = 0; axis < 3; axis++) {
-      const ray = centres[3 * element + axis] - eye[axis];
-      const toFront = centres[3 * front + axis] - eye[axis];
-      raySquared += ray * ray;
-      frontOnRay += toFront * ray;
-      frontOnNormal += toFront * normals[3 * front + axis];
-      rayOnNormal += ray * normals[3 * front + axis];
+  private sort(start: number, end: number): void {
+    const { firsts, nexts, depths } = this;
+    const { centres } = this.elements;
+    const { width, height, projection } = this.view;
+    const [xx, xy, xz, xw, yx, yy, yz, yw, zx, zy, zz, zw, x0, y0, z0, w0] = projection;
+    for (let element = start; element < end; element++) {
+      const x = centres[3 * element];
+      const y = centres[3 * element + 1];
+      const z = centres[3 * element + 2];
+      const depth = xw * x + yw * y + zw * z + w0;
+      const scale = 0.5 / depth;
+      const column = ((xx * x + yx * y + zx * z + x0) * scale + 0.5) * width;
+      const row = ((xy * x + yy * y + zy * z + y0) * scale + 0.5) * height;
+      depths[element] = depth;
+      const isTooNear = xz * x + yz * y + zz * z + z0 < -depth;
+      if (isTooNear || !(column >= 0 && column < width && row >= 0 && row < height)) continue;
+      const pixel = (row | 0) * width + (column | 0);
+      nexts[element] = firsts[pixel];
+      firsts[pixel] = element;
     }
-    const middle = frontOnRay / raySquared;
-    const radius = radii[front] / Math.sqrt(raySquared);
-    const extent = isCloud ? POINT_REACH * radius : radius;
-    // Where the ray meets the front element's plane, but no further off than the element reaches.
-    const onPlane = rayOnNormal ? frontOnNormal / rayOnNormal : middle;
-    const surface = Math.min(Math.max(onPlane, middle - extent), middle + extent);
-    return 1 - surface > SLACK_PIXELS * pixelAngle + (isCloud ? SLACK_SPACINGS * radius : 0);
   }
-}
 
-function sortIntoPixels(
-  centres: Float32Array,
-  view: View,
-  firsts: Int32Array,
-  nexts: Int32Array,
-): void {
-  const { width, height } = view;
-  const m = Float64Array.from(view.projection);
-  for (let element = 0; element < nexts.length; element++) {
-    const x = centres[3 * element];
-    const y = centres[3 * element + 1];
-    const z = centres[3 * element + 2];
-    const depth = m[3] * x + m[7] * y + m[11] * z + m[15];
-    const isTooNear = m[2] * x + m[6] * y + m[10] * z + m[14] < -depth;
-    const column = (((m[0] * x + m[4] * y + m[8] * z + m[12]) / depth + 1) * width) / 2;
-    const row = (((m[1] * x + m[5] * y + m[9] * z + m[13]) / depth + 1) * height) / 2;
-    if (isTooNear || !(column >= 0 && column < width && row >= 0 && row < height)) continue;
-    const pixel = (row | 0) * width + (column | 0);
-    nexts[element] = firsts[pixel];
-    firsts[pixel] = element;
+  /** Adds to the `count` elements that are taken already, and returns the new count. */
+  private select(start: number, end: number, reach: Reach, count: number): number {
+    const { firsts, nexts, depths, isDone, taken } = this;
+    const { radii, isCloud } = this.elements;
+    const { drawn, takesTouched } = reach;
+    const slackAngle = SLACK_PIXELS * this.view.pixelAngle;
+    for (let pixel = start; pixel < end; pixel++) {
+      if (isDone[pixel]) continue;
+      isDone[pixel] = 1;
+      const front = drawn ? drawn[pixel] - 1 : -1;
+      // With nothing in front, nothing is hidden.
+      let middle = Number.POSITIVE_INFINITY;
+      let extent = 0;
+      let slack = 0;
+      if (front >= 0) {
+        middle = depths[front];
+        extent = isCloud ? POINT_REACH * radii[front] : radii[front];
+        slack = slackAngle * middle + (isCloud ? SLACK_SPACINGS * radii[front] : 0);
+        if (takesTouched && !isCloud) taken[count++] = front;
+      }
+      for (let element = firsts[pixel]; element >= 0; element = nexts[element]) {
+        const depth = depths[element] - slack;
+        // The plane matters only within the depths that the front element spans.
+        if (depth > middle + extent) continue;
+        const isBefore = depth <= middle - extent || element === front;
+        if (isBefore || depth <= this.depthOnPlane(element, front)) taken[count++] = element;
+      }
+    }
+    return count;
+  }
+
+  /** Where the ray to `element` meets the plane of `front`. */
+  private depthOnPlane(element: number, front: number): number {
+    const { centres, normals } = this.elements;
+    const { eye } = this.view;
+    let toPlane = 0;
+    let toElement = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      toPlane += (centres[3 * front + axis] - eye[axis]) * normals[3 * front + axis];
+      toElement += (centres[3 * element + axis] - eye[axis]) * normals[3 * front + axis];
+    }
+    return toElement ? (this.depths[element] * toPlane) / toElement : this.depths[front];
   }
 }

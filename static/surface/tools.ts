@@ -129,8 +129,7 @@ export class Tools {
     // The first fill waits for a download, and is dropped where the user has moved on meanwhile.
     if (this.tool !== "fill" || piece.desk.isReadOnly) return;
     const angle = this.setting("angle").valueAsNumber;
-    const paint = piece.painter(value);
-    for (const element of flood(links, piece.labelling.shown, seed, angle)) paint(element);
+    piece.paint(flood(links, piece.labelling.shown, seed, angle), value);
     this.finish();
   }
 

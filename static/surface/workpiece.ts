@@ -9,8 +9,8 @@ import type { Span } from "./spans";
 
 export class Workpiece {
   readonly labelling: Labelling;
-  /** These two are kept while the view stays as it is. */
-  private sight?: Sight;
+  private readonly sight: Sight;
+  /** What is in front in each pixel, kept while the view stays as it is. */
   private drawn?: Uint32Array;
 
   constructor(
@@ -19,6 +19,7 @@ export class Workpiece {
   ) {
     const { members, memberStarts: starts } = viewer.preview;
     this.labelling = new Labelling(desk.shape[0], members && starts && { members, starts });
+    this.sight = new Sight(viewer.elements, this.view);
   }
 
   get view(): View {
@@ -32,21 +33,25 @@ export class Workpiece {
     };
   }
 
-  /** Starts an edit, and gives the function that paints an element. */
-  painter(value: number): (element: number) => void {
-    return this.labelling.painter(value, (each) => this.desk.palette.mayPaintOver(each));
+  /** Sorts the elements into pixels, unless that has been done for this view. */
+  look(): void {
+    const { view } = this;
+    if (JSON.stringify(view) === JSON.stringify(this.sight.view)) return;
+    this.sight.lookFrom(view);
+    this.drawn = undefined;
+  }
+
+  paint(elements: Int32Array, value: number): void {
+    this.labelling.paint(elements, value, (each) => this.desk.palette.mayPaintOver(each));
   }
 
   /** Starts an edit, and gives the function that paints what lies under a shape on the canvas. */
   shapePainter(value: number, isThrough: boolean, takesTouched: boolean): (spans: Span[]) => void {
-    const { view } = this;
-    if (!this.sight || JSON.stringify(view) !== JSON.stringify(this.sight.view)) {
-      this.sight = new Sight(this.viewer.elements, view);
-      this.drawn = undefined;
-    }
-    if (!isThrough) this.drawn ??= this.viewer.elementsIn(0, 0, view.width, view.height);
-    const drawn = isThrough ? null : (this.drawn as Uint32Array);
-    return this.sight.selector({ drawn, takesTouched }, this.painter(value));
+    this.look();
+    const { width, height } = this.sight.view;
+    if (!isThrough) this.drawn ??= this.viewer.elementsIn(0, 0, width, height);
+    const select = this.sight.selector({ drawn: isThrough ? undefined : this.drawn, takesTouched });
+    return (spans) => this.paint(select(spans), value);
   }
 
   /** Whether the edit changed anything. */

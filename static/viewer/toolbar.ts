@@ -8,6 +8,10 @@ import { showingFailure, Viewer } from "./viewer";
 // A press that moves further than this many pixels is a drag, not a click.
 const CLICK_SLACK = 4;
 
+export function encodePath(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
+}
+
 export class Toolbar {
   /** The address of the pictures to look through, up to the photo's path. */
   pictures = "";
@@ -60,8 +64,7 @@ export class Toolbar {
 
   async lookThrough(index: number): Promise<void> {
     const { photo } = this.viewer.shots[index];
-    const path = photo.path.split("/").map(encodeURIComponent).join("/");
-    await this.viewer.lookThrough(index, `${this.pictures}/stored/${path}`);
+    await this.viewer.lookThrough(index, `${this.pictures}/stored/${encodePath(photo.path)}`);
     if (this.viewer.shotIndex !== index) return;
     find(this.root, "[data-photo-name]").textContent = photo.name;
     find(this.root, "[data-photo-bar]").hidden = false;

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.comparisons import views
+
+urlpatterns = [
+    path("runs/<int:run_id>/compare", views.compare_page, name="compare"),
+    path("runs/<int:run_id>/correct", views.correct, name="correct"),
+]

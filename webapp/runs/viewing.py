@@ -1,5 +1,6 @@
 """What the viewer and the gallery show of a result."""
 
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,9 @@ from django.urls import reverse
 
 from webapp.datasets import blobs, pictures
 from webapp.datasets.api import file_at
-from webapp.datasets.models import Blob, Preview
+from webapp.datasets.models import Blob, DatasetVersion, Preview
+from webapp.projects.classes import COLOURS
+from webapp.projects.models import LabelClass
 from webapp.runs.models import Run
 
 if TYPE_CHECKING:
@@ -34,23 +37,83 @@ def preview_labels(run: Run) -> bytes:
     return b"".join(_on_preview(run, array.path).tobytes() for array in arrays)
 
 
+def class_colours(project_id: int, names: Sequence[str]) -> dict[int, str]:
+    """Value -> "#rrggbb" for `names` by value, less the background: the project's own, by name."""
+    own = LabelClass.objects.filter(project_id=project_id).values_list("name", "colour")
+    known = {name.casefold(): colour for name, colour in own}
+    return {
+        value: known.get(name.casefold(), COLOURS[(value - 1) % len(COLOURS)])
+        for value, name in enumerate(names)
+        if value
+    }
+
+
+def picture(run: Run, size: pictures.Size, path: str) -> HttpResponse:
+    """A photo under the run's mask: an object's as a spotlight, and classes in their colours."""
+    mask = mask_of(run, path)
+    if not (mask and "classes" in run.result):
+        return pictures.picture(file_at(run.version.files.all(), path), size, mask)
+
+    def labels(folder: Path) -> "np.ndarray":
+        import numpy as np
+
+        from pipelines.files.photos import open_image
+
+        blobs.fetch(mask, folder / "mask")
+        with open_image(folder / "mask") as image:
+            return np.asarray(image)
+
+    palette = class_colours(run.project_id, run.result["classes"])
+    return tinted_picture(run.version, path, size, palette, str(mask), labels)
+
+
+def tinted_picture(
+    version: DatasetVersion,
+    path: str,
+    size: pictures.Size,
+    palette: Mapping[Any, str],
+    key: str,
+    labels: Callable[[Path], "np.ndarray"],
+) -> HttpResponse:
+    """A photo under `labels` in its stored frame, which `key` names. They get a scratch folder."""
+    photo = file_at(version.files.all(), path)
+    plain = pictures.picture(photo, size).content
+
+    def draw(folder: Path) -> bytes:
+        import numpy as np
+
+        from pipelines.files.photos import open_image, turn_upright
+        from pipelines.preview.pictures import encode_jpeg, tinted
+
+        orientation = 1 if size == pictures.Size.STORED else version.photos[path]["orientation"]
+        turned = np.ascontiguousarray(turn_upright(labels(folder), orientation))
+        with open_image(plain) as image:
+            return encode_jpeg(tinted(np.asarray(image), turned, palette))
+
+    return pictures.cached_jpeg(f"tinted {size} {photo.storage_name} {key} {palette}", draw)
+
+
 def portrait(run: Run) -> HttpResponse:
     arrays = _preview(run).arrays
+    palette = (
+        class_colours(run.project_id, run.result["classes"]) if "classes" in run.result else {}
+    )
 
     def draw(_: Path) -> bytes:
         import numpy as np
         from safetensors.numpy import load
 
-        from pipelines.preview.pictures import encode_jpeg
+        from pipelines.preview.pictures import colour_table, encode_jpeg
         from pipelines.preview.portrait import portrait
 
         labels = _on_preview(run, "labels.npy")
+        colours = colour_table(palette)[labels] if palette else None
         with blobs.read(arrays) as file:
-            return encode_jpeg(portrait(load(file.read()), labels, np.array(run.result["up"])))
+            preview = load(file.read())
+        return encode_jpeg(portrait(preview, labels, np.array(run.result["up"]), colours))
 
-    return pictures.cached_jpeg(
-        f"portrait {arrays.storage_name} {run.pk} {run.task.finished}", draw
-    )
+    key = f"portrait {arrays.storage_name} {run.pk} {run.task.finished} {palette}"
+    return pictures.cached_jpeg(key, draw)
 
 
 def mask_of(run: Run, photo_path: str) -> Blob | None:

@@ -1,0 +1,110 @@
+"""Starting a comparison, and working it out on a worker."""
+
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZipFile
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from pipelines.core.errors import InputError
+from pipelines.core.progress import Progress
+from pipelines.isolate.spec import ISOLATE
+from pipelines.preview.findings import Findings
+from pipelines.registry import JOBS
+from webapp.annotations.truth import truth_of
+from webapp.comparisons.models import Comparison
+from webapp.datasets import blobs
+from webapp.projects import classes
+from webapp.projects.models import User
+from webapp.reports import fingerprints, scores
+from webapp.runs.models import Run
+from webapp.tasks.attempt import Attempt
+from webapp.tasks.models import Lane, State
+from webapp.tasks.queue import enqueue
+
+
+def comparable_runs(user: User) -> QuerySet[Run]:
+    jobs = [name for name, job in JOBS.items() if job.output_kind == "surface_labels"]
+    finished = Run.objects.filter(job__in=jobs, task__state=State.SUCCEEDED)
+    return finished.filter(Q(private_to=None) | Q(private_to=user))
+
+
+@transaction.atomic
+def ask_for(run: Run, against: Run | None, *, retry: bool) -> Comparison:
+    """The comparison that is there or under way, or else a new one. `retry` redoes a failure."""
+    truth = [] if against else sorted(truth_of(run.version).values_list("pk", flat=True))
+    if not (against or truth):
+        raise InputError(
+            "This capture has no ground truth for the files that the run used.",
+            mend="Approve or import some labels, or compare with another run.",
+        )
+    # Classes are matched by name, so renaming one changes the outcome.
+    depends_on = against.pk if against else (truth, classes.table(run.project_id))
+    key = fingerprints.digest(depends_on)
+    Run.objects.select_for_update().only("pk").get(pk=run.pk)
+    known = Comparison.objects.filter(run=run, key=key).select_related("task").first()
+    if known and (known.task.is_active or known.task.has_succeeded or not retry):
+        return known
+    comparison = known or Comparison(project_id=run.project_id, run=run, against=against, key=key)
+    comparison.task = enqueue(f"{__name__}:perform", Lane.SHORT, urgent=True)
+    comparison.save()
+    comparison.truth.set(truth)
+    return comparison
+
+
+def perform(attempt: Attempt) -> None:
+    comparison = Comparison.objects.get(task=attempt.task_id)
+    with attempt.progress.stage("Comparing"), attempt.scratch() as scratch:
+        try:
+            comparison.findings = _work_out(comparison, scratch, attempt.progress).model_dump()
+        except InputError as error:
+            raise InputError(error.cause, mend=error.mend) from error  # Less the worker's path.
+        comparison.maps = blobs.store(comparison.project_id, scratch / "maps")
+    with attempt.publishing():
+        comparison.save()
+
+
+def _work_out(comparison: Comparison, scratch: Path, progress: Progress) -> Findings:
+    import numpy as np
+
+    from pipelines.preview.comparison import SurfacePair, compare
+    from pipelines.reporting.labelling.pairing import pair
+    from pipelines.scoring.matches import as_object
+
+    run, other = comparison.run, comparison.against or comparison.run
+    case = scores.lay_out(run, list(comparison.truth.select_related("item", "blob")))
+    if comparison.against:
+        case = replace(case, truth=blobs.lay_out(blobs.by_path(other.files.all())))
+    pairing = pair(case, is_object=ISOLATE.name in (run.job, other.job))
+
+    def plain(given: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return as_object(given) if pairing.is_object else given, true
+
+    surface = None
+    if run.preview and have_one_model(run, other) and (labels := pairing.surface()):
+        blobs.fetch(run.preview.arrays, scratch / "preview")
+        with blobs.read(run.preview.sources) as sources:
+            surface = SurfacePair(*plain(*labels), scratch / "preview", np.load(sources))
+    names = {run.version.photos.get(path, {}).get("name") for path in _shared_paths(run, other)}
+    names &= pairing.photo_names.keys()
+    shared = [photo for photo in pairing.result.pictures if photo.name in names]
+    photos = ((photo, *plain(*pairing.photo(photo.name))) for photo in progress.each(shared))
+    with ZipFile(scratch / "maps", "w") as maps:
+        return compare(pairing.classes, surface, photos, maps)
+
+
+def _shared_paths(first: Run, second: Run) -> set[str]:
+    """The files that were the same for both runs."""
+    these, those = (set(run.version.files.values_list("path", "blob")) for run in (first, second))
+    return {path for path, _ in these & those}
+
+
+def have_one_model(first: Run, second: Run) -> bool:
+    """A run on photos alone made a cloud of its own, which nothing else labels."""
+    if first.own_preview_id or second.own_preview_id:
+        return False
+    path = first.version.geometry_path
+    return first.version_id == second.version_id or (
+        path == second.version.geometry_path and path in _shared_paths(first, second)
+    )

@@ -1,0 +1,73 @@
+"""The page that shows where a run is wrong, and the way from a run into the editors."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from webapp.annotations.truth import origins, truth_of
+from webapp.comparisons import comparing, presenting
+from webapp.comparisons.access import get_run, get_sibling
+from webapp.comparisons.drawing import Side
+from webapp.comparisons.forms import REFERENCE, ChoiceForm, title_of
+from webapp.comparisons.presenting import Pane
+from webapp.projects.access import get_record, signed_in
+from webapp.projects.models import Right
+from webapp.runs import viewing
+from webapp.runs.models import Run
+
+
+def compare_page(request: HttpRequest, run_id: int) -> HttpResponse:
+    """A POST tries a comparison that failed again."""
+    run = get_run(request, run_id)
+    others = comparing.comparable_runs(signed_in(request)).filter(dataset=run.dataset_id)
+    truth = list(truth_of(run.version))
+    form = ChoiceForm(request.GET, list(others.exclude(pk=run.pk)), has_truth=bool(truth))
+    if not form.is_valid():
+        raise Http404
+    context: dict[str, Any] = {"project": run.project, "capture": run.dataset, "run": run}
+    context |= {"form": form, "has_others": others.count() > 1}
+    against = get_sibling(request, run, form.cleaned_data["against"])
+    if not (against or truth):
+        return render(request, "comparisons/no_truth.html", context)
+
+    panes = _panes(request, run, against, form.cleaned_data["beside"])
+    if request.method == "POST":
+        return redirect(request.get_full_path())
+    awaited = next((p.comparison.task for p in panes if not p.comparison.task.has_succeeded), None)
+    if "HX-Request" in request.headers and not (awaited and awaited.is_active):
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    if awaited:
+        return render(request, "comparisons/progress.html", context | {"task": awaited})
+    began_as = {each.pk for runs in origins([] if against else truth).values() for each in runs}
+    context["is_biased"] = any(pane.comparison.run_id in began_as for pane in panes)
+    return render(request, "comparisons/comparison.html", context | presenting.context(run, panes))
+
+
+def correct(request: HttpRequest, run_id: int) -> HttpResponse:
+    """Opens an editor that offers to start from the run: on the model, or with ?photos on those."""
+    run = get_record(request, Run, run_id, Right.ANNOTATE)
+    version = run.dataset.version
+    path = version.geometry_path
+    if "photos" in request.GET or path is None:
+        worst_first = [entry["path"] for entry in viewing.disagreeing_photos(run)]
+        path = next((p for p in [*worst_first, *version.photos] if p in version.photos), None)
+    item = get_object_or_404(run.dataset.items, path=path)
+    return redirect(reverse("editor", args=[item.pk], query={"run": run.pk}))
+
+
+def _panes(request: HttpRequest, run: Run, against: Run | None, beside: str) -> list[Pane]:
+    def pane_of(shown: Run) -> Pane:
+        comparison = comparing.ask_for(shown, against, retry=request.method == "POST")
+        return Pane(title_of(shown), comparison, Side.RESULT, comparing.have_one_model(run, shown))
+
+    own = pane_of(run)
+    if not beside:
+        return [own]
+    other = against if beside == REFERENCE else get_sibling(request, run, int(beside))
+    # A run on other files may have no truth, and then only the reference can stand beside.
+    if other and other != against and (against or truth_of(other.version).exists()):
+        return [own, pane_of(other)]
+    title = title_of(against) if against else "Ground truth"
+    return [own, Pane(title, own.comparison, Side.REFERENCE, own.shares_model)]
