@@ -126,9 +126,12 @@ def test_mixed_precision_learns_too(order, monkeypatch):
     assert execute_training(order()).scores["Mean IoU"] == 1
 
 
-def test_divergence_is_explained_and_writes_no_model(order):
+def test_divergence_is_explained_and_writes_no_model(order, monkeypatch):
+    monkeypatch.setattr(
+        Toy, "losses", lambda toy, batch: {"Pixels": toy.network(batch[0]).sum() / 0}
+    )
     with pytest.raises(InputError, match="Lower the learning rate"):
-        execute_training(asked := order(rate=1e36))
+        execute_training(asked := order())
     assert not asked.out.exists()
 
 
