@@ -155,9 +155,7 @@ def result_picture(
     request: HttpRequest, run_id: int, size: pictures.Size, path: str
 ) -> HttpResponseBase:
     """A reduced JPEG of a photo, with the run's mask drawn over it."""
-    run = get_record(request, Run, run_id)
-    photo = file_at(run.version.files.all(), path)
-    return pictures.picture(photo, size, viewing.mask_of(run, path))
+    return viewing.picture(get_record(request, Run, run_id), size, path)
 
 
 @router.get("/runs/{int:run_id}/portrait")
