@@ -1,12 +1,13 @@
 """The first page: whether the results are good enough, and what could make that misleading."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pipelines.reporting import cells, plots
 from pipelines.reporting.cells import counted, listed, score_text
 from pipelines.reporting.comparison import lead_sentence, methods_table
 from pipelines.reporting.document import Block, Figures, Gallery, Notice, Paragraph, Section, Tone
 from pipelines.reporting.study import Entry, Study
+from pipelines.reporting.ties import TIES
 
 
 def answer_section(study: Study, portraits: Sequence[Gallery]) -> Section:
@@ -14,7 +15,11 @@ def answer_section(study: Study, portraits: Sequence[Gallery]) -> Section:
     blocks: list[Block] = [verdict(study), Paragraph(text=_standard(study), is_quiet=True)]
     blocks += cautions(study)
     blocks.append(methods_table(study) if study.is_comparison else _figures(study))
-    blocks += [_captures_plot(study)] if study.captures[1:] else portraits[:1]
+    blocks += (
+        [_captures_plot(study)]
+        if study.captures[1:]
+        else [_first_row(one) for one in portraits[:1]]
+    )
     return Section(title="Is it good enough?", blocks=blocks)
 
 
@@ -33,26 +38,10 @@ def verdict(study: Study) -> Notice:
 
 
 def cautions(study: Study) -> Iterator[Notice]:
-    kinds: list[tuple[Callable[[Entry], object], str, str]] = [
-        (
-            lambda entry: entry.proposed,
-            "The truth began as this method's own proposal.",
-            "People tend to leave a proposal's mistakes in, so the scores of {} may be too high.",
-        ),
-        (
-            was_trained_on,
-            "The model was trained on the data being scored.",
-            "The scores of {} do not show how it will do on new captures.",
-        ),
-        (
-            was_given_truth,
-            "The method was given some of the truth.",
-            "Labels that it started from count towards the scores of {}, which flatters them.",
-        ),
-    ]
-    for applies, title, text in kinds:
-        if names := [study.title_of(entry) for entry in study.entries if applies(entry)]:
-            yield Notice(title=title, text=text.format(listed(names)), tone="warning")
+    for tie in TIES:
+        if tied := [entry for entry in study.entries if tie.holds(entry)]:
+            text = tie.consequence.format(_named(study, tied))
+            yield Notice(title=tie.statement, text=text, tone="warning")
     if gaps := study.gaps:
         reason = max(gaps, key=lambda reason: len(gaps[reason]))
         more = " “Provenance” lists the rest." if len(gaps) > 1 else ""
@@ -60,12 +49,14 @@ def cautions(study: Study) -> Iterator[Notice]:
         yield Notice(title="Not everything is scored.", text=text, tone="warning")
 
 
-def was_trained_on(entry: Entry) -> bool:
-    return bool(entry.result.get("model", {}).get("trained_on"))
-
-
-def was_given_truth(entry: Entry) -> bool:
-    return not set(entry.scores.truth.values()).isdisjoint(entry.result["inputs"].values())
+def _named(study: Study, entries: Sequence[Entry]) -> str:
+    names = []
+    for method, all_its in study.methods.items():
+        captures = [entry.capture for entry in entries if entry.method == method]
+        where = "every capture" if 1 < len(captures) == len(all_its) else listed(captures)
+        if captures:
+            names.append(f"{method} on {where}" if study.is_comparison else where)
+    return ", and of ".join(names)
 
 
 def _plain_verdict(study: Study, judged: Sequence[Entry]) -> tuple[str, str, Tone]:
@@ -98,8 +89,14 @@ def _comparison_verdict(study: Study, judged: Sequence[Entry]) -> tuple[str, str
     where = " on every capture" if study.captures[1:] else ""
     if not good:
         return f"Not yet: no method meets the standard{where}", lead_sentence(study), "error"
-    title = f"Yes: {listed(good)} meet{'' if good[1:] else 's'} the standard{where}"
-    return title, lead_sentence(study), "success"
+    if len(good) == len(study.methods):
+        who = f"all {len(good)} methods" if good[2:] else "both methods"
+        return f"Yes: {who} meet the standard{where}", lead_sentence(study), "success"
+    title = f"Yes, with {' or '.join(good)}"
+    text = f"{'They meet' if good[1:] else 'It meets'} the standard{where}."
+    if short:
+        text += f" {listed(sorted(short))} fall{'' if len(short) > 1 else 's'} short."
+    return title, f"{text} {lead_sentence(study)}", "success"
 
 
 def _judged_scores(study: Study, entry: Entry) -> str:
@@ -121,9 +118,12 @@ def _standard(study: Study) -> str:
 
 
 def _figures(study: Study) -> Figures:
-    estimates = [(measure, study.estimate(study.entries, measure)) for measure in study.headlines]
-    items = [(m.title, cells.score(mean, study.tone(m, mean.value))) for m, mean in estimates]
-    return Figures(items=items)
+    return Figures(items=[(one.title, study.mean(study.entries, one)) for one in study.headlines])
+
+
+def _first_row(gallery: Gallery) -> Gallery:
+    count = 1 if gallery.pictures[0].is_wide else gallery.columns
+    return gallery.model_copy(update={"pictures": gallery.pictures[:count], "title": ""})
 
 
 def _captures_plot(study: Study) -> Gallery:
@@ -132,5 +132,5 @@ def _captures_plot(study: Study) -> Gallery:
         method: {entry.capture: entry.value(measure) for entry in entries}
         for method, entries in study.methods.items()
     }
-    title = f"{measure.title} of each capture."
-    return Gallery(pictures=[plots.scores(title, series, study.thresholds.get(measure.key))])
+    title = f"{measure.title} of each capture"
+    return Gallery(title=title, pictures=[plots.scores(series, study.thresholds.get(measure.key))])

@@ -15,7 +15,7 @@ def methods_table(study: Study) -> Table:
         judged = [short for short in map(study.shortfalls, entries) if short is not None]
         tone: Tone = "error" if any(judged) else "success" if judged else ""
         meets = Cell(text=f"{judged.count([]):,} of {len(judged):,}", tone=tone)
-        means = [cells.score(study.estimate(entries, measure)) for measure in study.headlines]
+        means = [study.mean(entries, measure) for measure in study.headlines]
         rows.append([method, meets, *means])
     capture_sets = {frozenset(e.capture for e in entries) for entries in study.methods.values()}
     note = "The methods ran on different captures, so their means are not comparable."

@@ -85,10 +85,6 @@ class Table(Part):
     # How many rows the page and the PDF show. Spreadsheets always have them all.
     shown: int
 
-    @property
-    def shown_rows(self) -> list[list[Cell]]:
-        return self.rows[: self.shown]
-
 
 def table(
     title: str, columns: list[str], rows: list[Row], note: str = "", most_shown: int | None = None
@@ -111,6 +107,8 @@ class Picture(Part):
     title: str = ""
     caption: str = ""
     link: str = ""
+    # Whether it takes a whole row of its gallery.
+    is_wide: bool = False
 
     @property
     def uri(self) -> str:
@@ -119,7 +117,10 @@ class Picture(Part):
 
 
 class Gallery(Part):
+    """One that has a title is kept on one page."""
+
     kind: Literal["gallery"] = "gallery"
+    title: str = ""
     pictures: list[Picture]
     columns: int = 1
     # Names with their "#rrggbb".
@@ -133,6 +134,16 @@ class Section(Part):
     title: str
     blocks: list[Annotated[Block, Field(discriminator="kind")]]
 
+    def abridged(self) -> "Section":
+        blocks = [
+            one.model_copy(update={"rows": one.rows[: one.shown]})
+            if isinstance(one, Table)
+            else one
+            for one in self.blocks
+            if not isinstance(one, Table) or one.shown
+        ]
+        return Section(title=self.title, blocks=blocks)
+
 
 class Document(Part):
     """The first section has the first page to itself, and should answer the reader's question."""
@@ -145,6 +156,10 @@ class Document(Part):
     sections: list[Section]
     # The same findings for programs, where there are any.
     scores: bytes = Field(b"", exclude=True)
+
+    def abridged(self) -> "Document":
+        """As the page and the PDF show it, without the rows that only spreadsheets have."""
+        return self.model_copy(update={"sections": [one.abridged() for one in self.sections]})
 
     @property
     def answer(self) -> Notice | None:

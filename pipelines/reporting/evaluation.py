@@ -15,7 +15,7 @@ from pipelines.reporting.scheme import Measure
 from pipelines.reporting.study import Entry, Study
 
 SCORES_FORMAT_VERSION = 1
-_MOST_CAPTURES_SHOWN = 120
+_MOST_CAPTURES_SHOWN = 36
 
 
 def evaluation_report(
@@ -59,7 +59,7 @@ def _as_json(study: Study) -> bytes:
         },
         "results": [
             {"capture": entry.capture, "method": entry.method, "meets": _meets(study, entry)}
-            | entry.scores.model_dump(exclude={"truth"})
+            | entry.scores.model_dump(exclude={"truth", "was_given"})
             for entry in study.entries
         ],
         "left_out": dict(study.left_out),
@@ -84,20 +84,19 @@ def _scores_section(study: Study) -> Section:
     else:
         goals = [one for one in study.measures if one.is_goal and not one.is_variant]
         series = {e.method: {one.title: e.value(one) for one in goals} for e in study.entries}
-        blocks.append(Gallery(pictures=[plots.scores("The scores at a glance.", series)]))
+        blocks.append(Gallery(title="At a glance", pictures=[plots.scores(series)]))
     return Section(title="Scores", blocks=blocks)
 
 
 def _means(study: Study) -> Table:
     rows: list[Row] = []
     for measure in study.measures:
-        means = [study.estimate(entries, measure) for entries in study.methods.values()]
         threshold = study.thresholds.get(measure.key)
         rows.append(
             [
                 Cell(text=measure.title, detail=measure.meaning),
                 "" if threshold is None else cells.score(threshold),
-                *(cells.score(mean, study.tone(measure, mean.value)) for mean in means),
+                *(study.mean(entries, measure) for entries in study.methods.values()),
             ]
         )
     if study.captures[1:]:
@@ -118,9 +117,14 @@ def _by_capture(study: Study, title: str, measures: Sequence[Measure], most_show
         [
             *study.naming(entry),
             standings[_meets(study, entry)],
-            *(cells.score(entry.value(one), study.tone(one, entry.value(one))) for one in measures),
+            *(_score(study, entry, measure) for measure in measures),
         ]
         for entry in study.worst_first(study.entries)
     ]
     columns = [*study.naming_columns, "Standard", *(measure.title for measure in measures)]
     return table(title, columns, rows, "The weakest first. A dash has no score.", most_shown)
+
+
+def _score(study: Study, entry: Entry, measure: Measure) -> Cell:
+    is_short = any(one.measure == measure for one in study.shortfalls(entry) or ())
+    return cells.score(entry.value(measure), "error" if is_short else "")

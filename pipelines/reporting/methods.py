@@ -15,7 +15,10 @@ _NOT_VARIATIONS = {"method", "model", *CaptureChoice.model_fields}
 def method_title(job: Job, result: Mapping[str, Any]) -> str:
     """In the words of the job's form, with any trained model and each setting that was changed."""
     settings, fields = result["settings"], job.settings.model_fields
-    title = _label(fields["method"], settings["method"]) if "method" in settings else job.title
+    if is_made_from_labels(result):
+        return "Made from labels"
+    titles = {"auto": "Automatic"} | {trainer.method: trainer.title for trainer in job.trainers}
+    title = titles.get(settings["method"]) or _label(fields["method"], settings["method"])
     if model := result.get("model"):
         title += f", {model['name']}"
     changes = [
@@ -24,6 +27,11 @@ def method_title(job: Job, result: Mapping[str, Any]) -> str:
         if name not in _NOT_VARIATIONS and settings.get(name, field.default) != field.default
     ]
     return f"{title} ({', '.join(changes)})" if changes else title
+
+
+def is_made_from_labels(result: Mapping[str, Any]) -> bool:
+    """Whether someone's labels were turned into this result, and no method found it."""
+    return bool(result["settings"].get("labels"))
 
 
 def _label(field: FieldInfo, value: Any) -> str:

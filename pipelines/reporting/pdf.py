@@ -8,7 +8,7 @@ from pathlib import Path
 import typst
 
 from pipelines.reporting import fonts
-from pipelines.reporting.document import Block, Document, Gallery, Table
+from pipelines.reporting.document import Block, Document, Gallery
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 
@@ -18,7 +18,7 @@ def write_pdf(path: Path, document: Document) -> None:
         folder = Path(scratch)
         sections = [
             {"title": section.title, "blocks": [_data(block, folder) for block in section.blocks]}
-            for section in document.sections
+            for section in document.abridged().sections
         ]
         data = document.model_dump(exclude={"sections"}) | {
             "sections": sections,
@@ -34,9 +34,7 @@ def write_pdf(path: Path, document: Document) -> None:
 
 
 def _data(block: Block, folder: Path) -> dict:
-    """A block without the rows that are not shown, and with its pictures as files in `folder`."""
-    if isinstance(block, Table):
-        return block.model_copy(update={"rows": block.shown_rows}).model_dump()
+    """A block with its pictures as files in `folder`."""
     data = block.model_dump()
     if isinstance(block, Gallery):
         for picture in data["pictures"]:

@@ -38,9 +38,7 @@ def estimates(rows: Sequence[tuple[str, Estimate]], threshold: float | None = No
         return _picture(axes)
 
 
-def scores(
-    title: str, series: Mapping[str, Mapping[str, float]], threshold: float | None = None
-) -> Picture:
+def scores(series: Mapping[str, Mapping[str, float]], threshold: float | None = None) -> Picture:
     """Each series' score for each name, the lowest first. Many names make a ranked curve."""
     series = {
         label: {name: value for name, value in values.items() if not math.isnan(value)}
@@ -49,7 +47,7 @@ def scores(
     pairs = sorted((value, name) for values in series.values() for name, value in values.items())
     names = list(dict.fromkeys(name for _, name in pairs))
     is_named = len(names) <= _MOST_ROWS
-    with _plot(_FRAME + _ROW * len(names) if is_named else 2.1) as axes:
+    with _plot(_FRAME + _ROW * len(names) if is_named else 2.5) as axes:
         for index, values in enumerate(series.values()):
             look = _look(index)
             if is_named:
@@ -66,7 +64,7 @@ def scores(
             lines = axes.lines[: len(series)]
             labels = list(map(_short, series))
             axes.figure.legend(lines, labels, loc="outside lower center", ncols=3, frameon=False)
-        return _picture(axes, title)
+        return _picture(axes)
 
 
 def _look(index: int) -> dict:
@@ -131,7 +129,7 @@ def _families() -> list[str]:
     return fonts.FAMILIES
 
 
-def _picture(axes: Axes, title: str = "") -> Picture:
+def _picture(axes: Axes) -> Picture:
     svg = io.BytesIO()
     axes.figure.figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None})
-    return Picture(content=svg.getvalue(), format="svg", title=title)
+    return Picture(content=svg.getvalue(), format="svg")

@@ -8,9 +8,9 @@ from typing import Any
 
 from pipelines import __version__
 from pipelines.reporting import cells
-from pipelines.reporting.answer import was_given_truth, was_trained_on
 from pipelines.reporting.document import Block, Cell, Paragraph, Row, Section, Table, table
-from pipelines.reporting.study import Entry, Study
+from pipelines.reporting.study import Study
+from pipelines.reporting.ties import TIES
 
 _TOTAL = "total"
 _MOST_SHOWN = 12
@@ -56,29 +56,19 @@ def digest(sha256: str) -> Cell:
 
 
 def _results(study: Study) -> Table:
+    ties = {entry: "; ".join(t.brief for t in TIES if t.holds(entry)) for entry in study.entries}
     rows: list[Row] = [
         [
             *study.naming(entry),
             entry.source,
             entry.result["facetry"],
             cells.seconds(entry.result["timings"].get(_TOTAL)),
-            Cell(text=doubt, tone="warning")
-            if (doubt := "; ".join(_doubts(entry)))
-            else "None known",
+            Cell(text=ties[entry], tone="warning") if ties[entry] else "None known",
         ]
-        for entry in sorted(study.entries, key=lambda entry: not any(_doubts(entry)))
+        for entry in sorted(study.entries, key=lambda entry: not ties[entry])
     ]
     columns = [*study.naming_columns, "Result", "Facetry", "Time", "Ties to the truth"]
     return table("Results", columns, rows, most_shown=_MOST_SHOWN)
-
-
-def _doubts(entry: Entry) -> Iterator[str]:
-    if entry.proposed:
-        yield f"Proposed {entry.proposed:,} of the true labellings"
-    if was_trained_on(entry):
-        yield "Trained on this capture"
-    if was_given_truth(entry):
-        yield "Given some of the truth"
 
 
 def _settings(study: Study) -> Table:

@@ -7,6 +7,7 @@
 #let well = rgb("#f7f5f1")
 #let accent = rgb("#2b4cb3")
 #let tones = (success: rgb("#17693f"), warning: rgb("#8a5300"), error: rgb("#b3261e"))
+#let margin = 18mm
 #let toned(tone, plain: ink) = tones.at(tone, default: plain)
 #let small(body) = text(size: 8pt, fill: quiet, body)
 
@@ -16,7 +17,7 @@
 #set block(spacing: 12pt)
 #set page(
   paper: "a4",
-  margin: (x: 18mm, top: 20mm, bottom: 22mm),
+  margin: (x: margin, top: 20mm, bottom: 22mm),
   footer: context small(grid(
     columns: (1fr, auto),
     column-gutter: 2em,
@@ -62,7 +63,7 @@
     spacing: 8pt,
     text(size: 9pt, fill: quiet, name),
     text(size: 21pt, weight: 600, fill: toned(cell.tone), cell.text),
-    small(cell.detail),
+    ..if cell.detail != "" { (small(cell.detail),) },
   )),
 ))
 
@@ -73,51 +74,64 @@
   ..it.items.map(((name, cell)) => (text(fill: quiet, name), cell-text(cell))).flatten(),
 )
 
-#let rows(it) = if it.rows.len() > 0 {
-  let wide = it.columns.len() > 9
-  // The wordiest column takes the room that the others leave.
-  let lengths = range(it.columns.len()).map(x => if x in it.numeric { 0 } else {
-    calc.max(..it.rows.map(row => row.at(x).text.len()))
-  })
-  let wordiest = lengths.position(length => length == calc.max(..lengths))
-  let fits = lengths.sum() - calc.max(..lengths) + 9 * it.columns.len() < 110
+#let rows(it) = {
+  let columns = range(it.columns.len())
+  let length(x) = if x in it.numeric { 0 } else { calc.max(..it.rows.map(row => row.at(x).text.len())) }
+  let wordiest = columns.sorted(key: x => -length(x)).first()
+  let head(x, is-tight) = {
+    let words = text(size: 0.92em, weight: 600, fill: quiet, it.columns.at(x))
+    if is-tight and x in it.numeric { box(width: calc.min(measure(words).width, 40pt), words) } else { words }
+  }
+  // The wordiest column takes any room that is to spare.
+  let set-in(size, is-tight, spare: auto) = text(size: size, context table(
+    columns: columns.map(x => if x == wordiest { spare } else { auto }),
+    align: (x, y) => (if x in it.numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
+    inset: (x: if is-tight { 4pt } else { 6pt }, y: 5pt),
+    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
+    table.header(..columns.map(x => head(x, is-tight))),
+    ..it.rows.flatten().map(cell => table.cell(
+      fill: if cell.shade > 0 { accent.transparentize(100% - cell.shade * 35%) },
+      breakable: false,
+      cell-text(cell),
+    )),
+  ))
   block(breakable: it.rows.len() > 12, above: 18pt, {
     heading(level: 2, it.title)
     if it.note != "" { block(sticky: true, below: 6pt, text(size: 8.5pt, fill: quiet, it.note)) }
-    set text(size: if wide { 7.5pt } else { 9pt })
     set par(leading: 0.45em)
-    table(
-      columns: range(it.columns.len()).map(x => if x == wordiest and fits { 1fr } else { auto }),
-      align: (x, y) => (if x in it.numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
-      inset: (x: if wide { 3pt } else { 6pt }, y: 5pt),
-      stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
-      table.header(..it.columns.map(name => text(size: 0.92em, weight: 600, fill: quiet, name))),
-      ..it.rows.flatten().map(cell => table.cell(
-        fill: if cell.shade > 0 { accent.transparentize(100% - cell.shade * 35%) },
-        breakable: false,
-        cell-text(cell),
-      )),
-    )
+    // The roomiest style in which no cell wraps, or else the tightest.
+    context {
+      let styles = ((9pt, false), (9pt, true), (7.5pt, true))
+      let style = styles.find(style => measure(set-in(..style)).width <= page.width - 2 * margin)
+      if style == none { set-in(..styles.last()) } else { set-in(..style, spare: 1fr) }
+    }
   })
 }
 
-#let gallery(it) = {
-  if it.legend.len() > 0 {
-    let key((name, colour)) = [
-      #box(width: 7pt, height: 7pt, radius: 1pt, fill: rgb(colour), stroke: 0.3pt + quiet) #small(name)
-    ]
-    block(sticky: true, below: 9pt, it.legend.map(key).join(h(1em)))
+#let gallery(it) = block(breakable: it.title == "", above: 20pt, {
+  let key((name, colour)) = box[
+    #box(width: 7pt, height: 7pt, radius: 1pt, fill: rgb(colour), stroke: 0.3pt + quiet) #small(name)
+  ]
+  if it.title != "" or it.legend.len() > 0 {
+    block(sticky: true, below: 7pt, grid(
+      columns: (1fr, auto),
+      align: bottom,
+      if it.title != "" { heading(level: 2, it.title) },
+      it.legend.map(key).join(h(1em)),
+    ))
   }
   grid(
     columns: (1fr,) * it.columns,
-    column-gutter: 8pt,
-    row-gutter: 14pt,
-    ..it.pictures.map(picture => block(breakable: false, {
-      image(picture.file, width: 100%, alt: picture.title + " " + picture.caption)
-      block(above: 6pt, text(size: 8.5pt)[#text(weight: 600, picture.title) #text(fill: quiet, picture.caption)])
+    column-gutter: 6pt,
+    row-gutter: 9pt,
+    ..it.pictures.map(picture => grid.cell(colspan: if picture.is_wide { it.columns } else { 1 }, breakable: false, {
+      image(picture.file, width: 100%, alt: it.title + " " + picture.title)
+      if picture.title != "" {
+        block(above: 5pt, text(size: 8pt)[#text(weight: 600, picture.title) #box(small(picture.caption))])
+      }
     })),
   )
-}
+})
 
 #let setters = (
   paragraph: paragraph,

@@ -52,6 +52,8 @@ class Scores(BaseModel):
     details: dict[str, Any] = {}
     # The SHA-256 of each file of the truth.
     truth: dict[str, str] = {}
+    # Whether any of the truth was among the result's inputs.
+    was_given: bool = False
     # What was left out of the scores, in sentences.
     gaps: list[str] = []
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from pipelines.core.job import Job
-from pipelines.reporting.cells import counted, moment
-from pipelines.reporting.document import Cell, Tone
+from pipelines.reporting.cells import counted, moment, score
+from pipelines.reporting.document import Cell
 from pipelines.reporting.scheme import Case, Measure, Scheme, Scores, Shortfall
 from pipelines.scoring.intervals import Estimate, mean_interval
 
@@ -27,8 +27,8 @@ class Entry:
     scores: Scores
     # Only the cases that are pictured are laid out.
     case: Callable[[], Case]
-    # How many of the truth's photos and surfaces began as this method's proposal.
-    proposed: int = 0
+    # Whether any of the truth began as this method's proposal.
+    proposed: bool = False
     # What tells this result from others, and where it can be seen.
     source: str = ""
     link: str = ""
@@ -104,11 +104,14 @@ class Study:
         low, high = entries[0].scores.intervals.get(measure.key, (math.nan, math.nan))
         return Estimate(entries[0].value(measure), low, high, 1)
 
+    def mean(self, entries: Sequence[Entry], measure: Measure) -> Cell:
+        """With its interval, and marked where it is below its threshold."""
+        estimate = self.estimate(entries, measure)
+        is_short = estimate.value < self.thresholds.get(measure.key, -math.inf)
+        return score(estimate, "error" if is_short else "")
+
     def shortfalls(self, entry: Entry) -> list[Shortfall] | None:
         return self.scheme.shortfalls(entry.scores.values, self.thresholds)
-
-    def tone(self, measure: Measure, value: float) -> Tone:
-        return "error" if value < self.thresholds.get(measure.key, -math.inf) else ""
 
     def worst_first(self, entries: Sequence[Entry]) -> list[Entry]:
         """Those that fall short come first, and then the first headline score decides."""
@@ -128,4 +131,4 @@ class Study:
         return ["Capture", "Method"] if self.is_comparison else ["Capture"]
 
     def title_of(self, entry: Entry) -> str:
-        return f"{entry.capture} ({entry.method})" if self.is_comparison else entry.capture
+        return f"{entry.capture} · {entry.method}" if self.is_comparison else entry.capture

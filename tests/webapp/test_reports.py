@@ -92,7 +92,7 @@ def test_methods_are_compared_and_truth_that_one_proposed_is_named(
 
     report = report_on(owner, project, methods=methods)
     page = owner.browser.get(report.get_absolute_url()).text
-    assert "The truth began as this method&#x27;s own proposal" in page
+    assert "The truth began as the proposal of the method being scored" in page
     assert "unlabelled: There is no result." in page
     results = {row["Result"] for row in table_of(owner, report, "Results")}
     assert results == {f"{one} on version 1" for one in (run, mend)}

@@ -99,9 +99,9 @@ def _entries(
                 continue
             own = truth[run.version_id]
             is_own = partial(results.is_same_method, run)
-            proposed = sum(any(map(is_own, began_as.get(one.pk, ()))) for one in own)
+            proposed = any(is_own(origin) for one in own for origin in began_as.get(one.pk, ()))
             with blobs.read(record_blobs[run.pk]) as file:
-                record = json.load(file)
+                record = results.with_model_name(run, json.load(file))
             case = cache(partial(scores.lay_out, run, own))
             source, link = f"{run} on version {run.version.number}", run.get_absolute_url()
             entries.append(

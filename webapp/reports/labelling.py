@@ -82,6 +82,7 @@ def _progress(captures: Sequence[Dataset]) -> list[Block]:
         surface = stage(capture, version.geometry_path)
         rows.append([capture.name, counts.total(), *(counts[one] for one in _STAGES), surface])
         total += counts
+    rows.sort(key=lambda row: row[1] == row[2])  # Those with work left come first.
     surfaces = sum(row[-1] == _TRUE for row in rows)
     figures = [
         ("Photos with ground truth", f"{total[_TRUE]:,} of {total.total():,}"),

@@ -16,7 +16,8 @@ CURRENT = "Current results"
 def scorable(project: Project) -> QuerySet[Run]:
     """The latest first."""
     finished = project.runs.filter(job__in=SCORED_JOBS, task__state=State.SUCCEEDED)
-    return finished.filter(private_to=None, dataset__in_bin=False).select_related("dataset")
+    visible = finished.filter(private_to=None, dataset__in_bin=False)
+    return visible.select_related("dataset").prefetch_related("model")
 
 
 def current(runs: QuerySet[Run]) -> list[Run]:
@@ -36,7 +37,12 @@ def by_method(runs: QuerySet[Run]) -> dict[str, list[Run]]:
 
 
 def method_of(run: Run) -> str:
-    return method_title(run.spec, run.result)
+    return method_title(run.spec, with_model_name(run, run.result))
+
+
+def with_model_name(run: Run, result: dict) -> dict:
+    """A model's file does not know what the project now calls it."""
+    return result | {"model": result["model"] | {"name": str(run.model)}} if run.model else result
 
 
 def is_same_method(run: Run, other: Run) -> bool:

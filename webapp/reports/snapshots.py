@@ -50,7 +50,7 @@ def perform(attempt: Attempt) -> None:
     document: Document = pkgutil.resolve_name(report.builder)(report, attempt.progress)
     with attempt.scratch() as folder, attempt.progress.stage("Writing the report"):
         files.write_report(folder, document)
-        (folder / _DOCUMENT).write_text(document.model_dump_json(), "utf-8")
+        (folder / _DOCUMENT).write_text(document.abridged().model_dump_json(), "utf-8")
         stored = blobs.store_folder(report.project_id, folder)
     report.label = document.label
     if answer := document.answer:

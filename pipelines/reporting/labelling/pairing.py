@@ -1,6 +1,9 @@
 """A result's labels beside the true ones, in one table of classes."""
 
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +12,10 @@ from pipelines.capture.inventory import Inventory, inspect_capture
 from pipelines.core.errors import InputError
 from pipelines.core.result import read_result
 from pipelines.exchange.classes import OBJECT_CLASSES, class_key
-from pipelines.exchange.label_set import LabelSet, pair_photos, resized
+from pipelines.exchange.label_set import LabelSet, LazyLabels, pair_photos, resized
 from pipelines.exchange.reading import read_labels
-from pipelines.files.masks import same_proportions
+from pipelines.files.labels import Labels
+from pipelines.files.masks import read_mask, same_proportions
 from pipelines.reporting.cells import listed
 from pipelines.reporting.scheme import Case
 from pipelines.scoring.matches import as_object
@@ -28,16 +32,11 @@ class Pairing:
     is_object: bool
     # True photo's name -> the result's, for those that both have.
     photo_names: dict[str, str]
-    # A result from photos alone has a surface of its own, which no truth was drawn on.
-    shares_surface: bool
-    up: list[float] | None
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return OBJECT_CLASSES if self.is_object else self.result.classes
+    record: dict[str, Any]  # the result's result.json
 
     def surface(self) -> tuple[np.ndarray, np.ndarray] | None:
-        if not (self.shares_surface and self.result.surface and self.truth.surface):
+        # A result from photos alone has a surface of its own, which no truth was drawn on.
+        if "unaligned_photos" in self.record or not (self.result.surface and self.truth.surface):
             return None
         self.truth.check_surface(len(self.result.surface.classes))
         return self._pair(self.result.surface.classes, self.truth.surface.classes)
@@ -57,8 +56,8 @@ class Pairing:
         return self._pair(resized(ours, true_size).classes, true)
 
     def _pair(self, ours: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        is_plain = not self.is_object or len(self.truth.classes) <= len(OBJECT_CLASSES)
-        return ours, true if is_plain else as_object(true)
+        has_parts = len(self.truth.classes) > len(OBJECT_CLASSES)
+        return ours, as_object(true) if self.is_object and has_parts else true
 
 
 def pair(case: Case, *, is_object: bool) -> Pairing:
@@ -66,13 +65,26 @@ def pair(case: Case, *, is_object: bool) -> Pairing:
     choice = {name: record["settings"][name] for name in CaptureChoice.model_fields}
     capture = inspect_capture(case.source, CaptureChoice(**choice)) if case.source else None
     photos = capture.photos if capture else None
-    result, truth = read_labels(case.result, photos), read_labels(case.truth, photos)
-    if not is_object:
+    truth = read_labels(case.truth, photos)
+    if is_object:
+        result = _read_isolation(case.result)
+    else:
+        result = read_labels(case.result, photos)
         _check_classes(result, truth, case)
         result = result.with_classes(truth.classes)
-    names = dict(pair_photos(truth, result))
-    shares_surface = "unaligned_photos" not in record
-    return Pairing(result, truth, capture, is_object, names, shares_surface, record.get("up"))
+    return Pairing(result, truth, capture, is_object, dict(pair_photos(truth, result)), record)
+
+
+def _read_isolation(folder: Path) -> LabelSet:
+    """`read_labels` would decode every mask to learn what is known here: that they are binary."""
+
+    def read(mask: Path) -> Labels:
+        return Labels(read_mask(mask).view(np.uint8))
+
+    masks, surface = folder / "masks", folder / "labels.npy"
+    loaders = {m.relative_to(masks).as_posix(): partial(read, m) for m in masks.rglob("*.png")}
+    labels = read_labels(surface).surface if surface.exists() else None
+    return LabelSet(OBJECT_CLASSES, LazyLabels(loaders), labels)
 
 
 def _check_classes(result: LabelSet, truth: LabelSet, case: Case) -> None:

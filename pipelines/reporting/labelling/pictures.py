@@ -16,7 +16,7 @@ from pipelines.preview.reduction import reduce
 from pipelines.projection.framing import up_direction
 from pipelines.scoring.matches import PALETTES, Match, matches
 
-_SIDE = 560
+_SIDE = 480
 # Photos are read at this size, so that a small object is still sharp once it is cut out.
 _READ_SIDE = 2000
 # The room left around the labels, as a share of their extent.

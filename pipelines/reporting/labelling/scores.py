@@ -11,6 +11,7 @@ import numpy as np
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.core.result import file_sha256
+from pipelines.files.masks import find_masks, read_mask
 from pipelines.projection.threads import in_threads
 from pipelines.reporting.cells import counted, listed
 from pipelines.reporting.labelling.details import Counts, Details
@@ -19,7 +20,10 @@ from pipelines.reporting.scheme import Case, Scores
 from pipelines.reporting.schemes import BY_AREA
 from pipelines.scoring.boundary import boundary_f
 from pipelines.scoring.intervals import mean_interval
-from pipelines.scoring.overlap import Confusion, confusion
+from pipelines.scoring.overlap import Confusion, confusion, overlap
+
+# Two people, or a person and a method, never agree this closely; a mask and its copy do.
+_SAME_IOU = 0.9995
 
 
 def score_isolation(case: Case, progress: Progress) -> Scores:
@@ -31,7 +35,7 @@ def score_parts(case: Case, progress: Progress) -> Scores:
 
 
 def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
-    details = Details(classes=list(pairing.classes))
+    details = Details(classes=list(pairing.result.classes))
     values = _score_surface(pairing, details)
     _score_photos(pairing, details, progress)
     keys = next(iter(details.photos.values()), ())
@@ -45,11 +49,14 @@ def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
         )
     folder = case.truth if case.truth.is_dir() else case.truth.parent
     files = (file for file in pairing.truth.files if file.suffix != ".txt")
+    hashes = {Path(os.path.relpath(file, folder)).as_posix(): file_sha256(file) for file in files}
+    is_input = not set(hashes.values()).isdisjoint(pairing.record["inputs"].values())
     return Scores(
         values=values,
         intervals={key: (mean.low, mean.high) for key, mean in means.items() if mean.count > 1},
         details=details.model_dump(),
-        truth={Path(os.path.relpath(f, folder)).as_posix(): file_sha256(f) for f in files},
+        truth=hashes,
+        was_given=is_input or _has_true_masks(pairing),
         gaps=_gaps(pairing),
     )
 
@@ -114,6 +121,20 @@ def _score_photo(pairing: Pairing, name: str) -> tuple[Confusion, dict[str, floa
         "photo_accuracy": pixels.mean_accuracy,
         "photo_boundary_f": boundary_f(*masks),
     }
+
+
+def _has_true_masks(pairing: Pairing) -> bool:
+    """Whether masks that an isolation was given hold the same as the truth, in whatever format."""
+    folder, capture = pairing.record["settings"].get("masks"), pairing.capture
+    if not (pairing.is_object and capture and folder and (capture.root / folder).is_dir()):
+        return False
+    photos = [photo for photo in capture.photos if photo.name in pairing.photo_names]
+    given = find_masks(capture.root / folder, capture.photos)
+    return any(
+        overlap(read_mask(given[photo.name], photo), pairing.photo(photo.name)[1]).iou > _SAME_IOU
+        for photo in photos
+        if photo.name in given
+    )
 
 
 def _gaps(pairing: Pairing) -> list[str]:

@@ -84,8 +84,8 @@ def _classes_section(study: Study, details: Detailed) -> Section:
         blocks.append(_classes(f"Classes{whose}", names, used, pooled, each, unit))
         blocks.append(_matrix(f"Confusion{whose}", names, used, pooled, unit))
         f1[method] = {names[value]: pooled.of(value).f1 for value in pooled.present}
-    plot = plots.scores("F1 of each class in the truth.", f1)
-    return Section(title="Classes", blocks=[Gallery(pictures=[plot]), *blocks])
+    plot = Gallery(title="F1 of each class in the truth", pictures=[plots.scores(f1)])
+    return Section(title="Classes", blocks=[plot, *blocks])
 
 
 def _classes(
