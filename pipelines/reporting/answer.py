@@ -123,7 +123,7 @@ def _figures(study: Study) -> Figures:
 
 def _first_row(gallery: Gallery) -> Gallery:
     count = 1 if gallery.pictures[0].is_wide else gallery.columns
-    return gallery.model_copy(update={"pictures": gallery.pictures[:count], "title": ""})
+    return gallery.model_copy(update={"pictures": gallery.pictures[:count]})
 
 
 def _captures_plot(study: Study) -> Gallery:

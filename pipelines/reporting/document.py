@@ -6,9 +6,17 @@ All text is plain: no reader takes it for markup.
 from base64 import b64encode
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 Tone = Literal["", "success", "warning", "error"]
+
+
+def legible(text: str) -> str:
+    """A file's name need not be Unicode, and no format can hold one that is not."""
+    return text.encode(errors="replace").decode()
+
+
+Text = Annotated[str, AfterValidator(legible)]
 
 
 class Part(BaseModel):
@@ -18,7 +26,7 @@ class Part(BaseModel):
 class Cell(Part):
     """`cells` makes those that hold numbers. A string or an integer stands for its own cell."""
 
-    text: str
+    text: Text
     # What a spreadsheet holds in place of the text, and how it shows it there.
     full_text: str = ""
     value: float | None = None
@@ -46,7 +54,7 @@ Row = list[Cell | str | int]
 
 class Paragraph(Part):
     kind: Literal["paragraph"] = "paragraph"
-    text: str
+    text: Text
     is_quiet: bool = False
 
 
@@ -54,8 +62,8 @@ class Notice(Part):
     """A caution, or with `is_answer` the report's verdict in large type."""
 
     kind: Literal["notice"] = "notice"
-    title: str
-    text: str = ""
+    title: Text
+    text: Text = ""
     tone: Tone = ""
     is_answer: bool = False
 
@@ -76,14 +84,21 @@ class Table(Part):
     """Its title names its sheet and its CSV file."""
 
     kind: Literal["table"] = "table"
-    title: str
-    columns: list[str]
+    title: Text
+    columns: list[Text]
     rows: list[list[Content]]
     # Which columns hold numbers, and so are set to the right.
     numeric: list[int]
-    note: str = ""
+    note: Text = ""
     # How many rows the page and the PDF show. Spreadsheets always have them all.
     shown: int
+
+    def abridged(self) -> "Table":
+        if self.shown == len(self.rows):
+            return self
+        more = f"These are the first {self.shown} of {len(self.rows):,}; the spreadsheet has all."
+        note = f"{self.note} {more}".strip()
+        return self.model_copy(update={"rows": self.rows[: self.shown], "note": note})
 
 
 def table(
@@ -92,11 +107,7 @@ def table(
     cells = [[as_cell(value) for value in row] for row in rows]
     numeric = [index for index in range(len(columns)) if any(row[index].is_number for row in cells)]
     shown = len(rows) if most_shown is None else min(most_shown, len(rows))
-    if 0 < shown < len(rows):
-        note = f"{note} These are the first {shown} of {len(rows):,}; the spreadsheet has all."
-    return Table(
-        title=title, columns=columns, rows=cells, numeric=numeric, note=note.strip(), shown=shown
-    )
+    return Table(title=title, columns=columns, rows=cells, numeric=numeric, note=note, shown=shown)
 
 
 class Picture(Part):
@@ -104,7 +115,7 @@ class Picture(Part):
 
     content: bytes
     format: Literal["jpeg", "svg"] = "jpeg"
-    title: str = ""
+    title: Text = ""
     caption: str = ""
     link: str = ""
     # Whether it takes a whole row of its gallery.
@@ -120,7 +131,7 @@ class Gallery(Part):
     """One that has a title is kept on one page."""
 
     kind: Literal["gallery"] = "gallery"
-    title: str = ""
+    title: Text = ""
     pictures: list[Picture]
     columns: int = 1
     # Names with their "#rrggbb".
@@ -131,14 +142,12 @@ Block = Paragraph | Notice | Figures | Facts | Table | Gallery
 
 
 class Section(Part):
-    title: str
+    title: Text
     blocks: list[Annotated[Block, Field(discriminator="kind")]]
 
     def abridged(self) -> "Section":
         blocks = [
-            one.model_copy(update={"rows": one.rows[: one.shown]})
-            if isinstance(one, Table)
-            else one
+            one.abridged() if isinstance(one, Table) else one
             for one in self.blocks
             if not isinstance(one, Table) or one.shown
         ]
@@ -148,11 +157,11 @@ class Section(Part):
 class Document(Part):
     """The first section has the first page to itself, and should answer the reader's question."""
 
-    title: str
+    title: Text
     # What kind of report it is, such as "Evaluation report".
     label: str
     # Who made it, of what, and when.
-    byline: str
+    byline: Text
     sections: list[Section]
     # The same findings for programs, where there are any.
     scores: bytes = Field(b"", exclude=True)

@@ -1,9 +1,9 @@
 """The evaluation report, and the same figures for programs."""
 
+import json
+import math
 import pkgutil
 from collections.abc import Sequence
-
-from pydantic_core import to_json
 
 from pipelines.core.progress import Progress
 from pipelines.reporting import cells, plots
@@ -13,6 +13,7 @@ from pipelines.reporting.document import Block, Cell, Document, Gallery, Row, Se
 from pipelines.reporting.provenance import provenance_section, timings_section
 from pipelines.reporting.scheme import Measure
 from pipelines.reporting.study import Entry, Study
+from pipelines.scoring.intervals import Estimate
 
 SCORES_FORMAT_VERSION = 1
 _MOST_CAPTURES_SHOWN = 36
@@ -54,7 +55,7 @@ def _as_json(study: Study) -> bytes:
         "cautions": [f"{caution.title} {caution.text}" for caution in cautions(study)],
         "thresholds": dict(study.thresholds),
         "means": {
-            method: {measure.key: study.estimate(entries, measure) for measure in study.measures}
+            method: {one.key: _nulled(study.estimate(entries, one)) for one in study.measures}
             for method, entries in study.methods.items()
         },
         "results": [
@@ -64,7 +65,11 @@ def _as_json(study: Study) -> bytes:
         ],
         "left_out": dict(study.left_out),
     }
-    return to_json(scores, indent=2, inf_nan_mode="null")
+    return json.dumps(scores, indent=2, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def _nulled(estimate: Estimate) -> dict[str, float | None]:
+    return {name: None if math.isnan(value) else value for name, value in vars(estimate).items()}
 
 
 def _meets(study: Study, entry: Entry) -> bool | None:

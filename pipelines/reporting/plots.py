@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from pipelines.reporting import fonts
-from pipelines.reporting.document import Picture
+from pipelines.reporting.document import Picture, legible
 from pipelines.scoring.intervals import Estimate
 
 # Series differ in shape too, for readers who cannot tell the colours apart.
@@ -47,13 +47,14 @@ def scores(series: Mapping[str, Mapping[str, float]], threshold: float | None = 
     pairs = sorted((value, name) for values in series.values() for name, value in values.items())
     names = list(dict.fromkeys(name for _, name in pairs))
     is_named = len(names) <= _MOST_ROWS
-    with _plot(_FRAME + _ROW * len(names) if is_named else 2.5) as axes:
+    with _plot(_FRAME + _ROW * len(names) * math.sqrt(len(series)) if is_named else 2.5) as axes:
         for index, values in enumerate(series.values()):
             look = _look(index)
             if is_named:
-                axes.plot(
-                    [*values.values()], [names.index(name) for name in values], ms=5.5, **look
-                )
+                # Series sit a little apart, so that equal scores do not hide each other.
+                shift = 0.5 * ((index + 0.5) / len(series) - 0.5)
+                rows = [names.index(name) + shift for name in values]
+                axes.plot([*values.values()], rows, ms=5, **look)
             else:
                 axes.plot(range(1, len(values) + 1), sorted(values.values()), ms=3, **look)
         if is_named:
@@ -100,7 +101,7 @@ def _range(automatic: tuple[float, float]) -> tuple[float, float]:
 def _short(label: str) -> str:
     """Long names mostly differ at their ends."""
     half = _LONGEST_LABEL // 2
-    label = " ".join(label.split())
+    label = " ".join(legible(label).split())
     return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 
 import xlsxwriter
@@ -13,21 +14,21 @@ from pipelines.reporting.document import Cell, Document, Facts, Figures, Notice,
 
 _SUMMARY = "Summary"
 _TONES = {"": "#23262e", "success": "#17693f", "warning": "#8a5300", "error": "#b3261e"}
-# Excel allows 31 characters, and a second sheet of one name needs room for its number.
-_LONGEST_NAME = 27
+_LONGEST_SHEET_NAME, _LONGEST_FILE_NAME = 31, 60
 _WIDEST_COLUMN = 70
 # Spreadsheet programs run CSV text that starts like this as a formula.
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
-def named_tables(document: Document) -> dict[str, Table]:
-    """Each table by a name of its own that suits both a sheet and a file."""
+def _named_tables(document: Document, longest: int) -> dict[str, Table]:
+    """Each table by a name of its own, of which no sheet or file system minds a letter."""
     named: dict[str, Table] = {}
     taken = {_SUMMARY.casefold()}
     for table in document.tables:
-        stem = name = " ".join(re.findall(r"\w+", table.title))[:_LONGEST_NAME].strip() or "Table"
-        while name.casefold() in taken:
-            name = f"{stem} {len(taken)}" if name == stem else f"{name}_"
+        words = " ".join(re.findall(r"\w+", table.title)) or "Table"
+        numbered = (f"{words[: longest - 4].strip()} {number}" for number in count(2))
+        names = chain([words[:longest].strip()], numbered)
+        name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())
         named[name] = table
     return named
@@ -35,22 +36,24 @@ def named_tables(document: Document) -> dict[str, Table]:
 
 def write_csv_files(folder: Path, document: Document) -> None:
     folder.mkdir()
-    for name, table in named_tables(document).items():
+    for name, table in _named_tables(document, _LONGEST_FILE_NAME).items():
         # Without the byte order mark, Excel garbles all but ASCII.
         with (folder / f"{name}.csv").open("w", encoding="utf-8-sig", newline="") as file:
             csv.writer(file).writerows(map(_csv_value, row) for row in _grid(table))
 
 
 def write_workbook(path: Path, document: Document) -> None:
+    tables = _named_tables(document, _LONGEST_SHEET_NAME)
+    contents = [(f"Sheet “{n}”", Cell(text=f"{t.title}. {t.note}")) for n, t in tables.items()]
     with _Workbook(path) as book:
         book.set_properties({"title": document.title, "author": "Facetry"})
         sheet = book.add_worksheet(_SUMMARY)
         sheet.set_column(0, 0, 34)
         sheet.set_column(1, 1, 100)
-        for index, (label, cell) in enumerate(_summary(document)):
+        for index, (label, cell) in enumerate([*_summary(document), *contents]):
             book.put(sheet, index, 0, Cell(text=label), bold=True, text_wrap=True, valign="top")
             book.put(sheet, index, 1, cell, text_wrap=True, align="left", valign="top")
-        for name, table in named_tables(document).items():
+        for name, table in tables.items():
             book.add_table(name, _grid(table))
 
 

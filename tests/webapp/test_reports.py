@@ -69,8 +69,8 @@ def test_scores_are_worked_out_once_for_each_truth(owner, project, run, monkeypa
     assert (scores["values"]["iou"], scores["shortfalls"]) == (pytest.approx(0.8, 1e-3), ["iou"])
 
     monkeypatch.setattr(scorer, "score_isolation", None)
-    body = {"thresholds": {"iou": 0.75}}
-    assert owner.api("put", f"/projects/{project.pk}/thresholds", body).status_code == 200
+    owner.browser.post(f"/projects/{project.pk}/thresholds/isolate", {"iou": "0.75"})
+    assert owner.api("get", f"/projects/{project.pk}/thresholds").json()["isolate"] == {"iou": 0.75}
     assert report_on(owner, project).tone == "success"
     assert [(one.is_scored, one.shortfalls) for one in standings.of_project(project)] == [
         (True, [])
@@ -110,8 +110,11 @@ def test_agreement_is_reported_and_hidden_from_those_who_label_blind(owner, proj
         item, content = content_of(run, mask, path)
         sheet = revisions.lock(item, person.user)
         revisions.append(sheet, person.user, content, state=LabelState.SUBMITTED)
-    report = report_on(owner, project, runs=[run.pk])
-    [pair] = table_of(owner, report, "Agreement between annotator")
+    form = {"compared": run.pk, "colours": "published"}
+    owner.browser.post(f"/projects/{project.pk}/reports/new?run={run.pk}", form)
+    work()
+    report = Report.objects.get()
+    [pair] = table_of(owner, report, "Agreement between annotators")
     assert (pair["Annotators"], pair["Mean IoU"]) == (
         "first annotator and second annotator",
         "0.75",

@@ -11,14 +11,12 @@ from pipelines.capture.choice import CaptureChoice
 from pipelines.capture.inventory import Inventory, inspect_capture
 from pipelines.core.errors import InputError
 from pipelines.core.result import read_result
-from pipelines.exchange.classes import OBJECT_CLASSES, class_key
+from pipelines.exchange.classes import OBJECT_CLASSES
 from pipelines.exchange.label_set import LabelSet, LazyLabels, pair_photos, resized
 from pipelines.exchange.reading import read_labels
 from pipelines.files.labels import Labels
 from pipelines.files.masks import read_mask, same_proportions
-from pipelines.reporting.cells import listed
 from pipelines.reporting.scheme import Case
-from pipelines.scoring.matches import as_object
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +37,7 @@ class Pairing:
         if "unaligned_photos" in self.record or not (self.result.surface and self.truth.surface):
             return None
         self.truth.check_surface(len(self.result.surface.classes))
-        return self._pair(self.result.surface.classes, self.truth.surface.classes)
+        return self.result.surface.classes, self.truth.surface.classes
 
     def photo(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """At the size of the truth."""
@@ -53,11 +51,7 @@ class Pairing:
                 file=name,
                 mend="Save the true mask uncropped, or give the capture's folder to --capture.",
             )
-        return self._pair(resized(ours, true_size).classes, true)
-
-    def _pair(self, ours: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        has_parts = len(self.truth.classes) > len(OBJECT_CLASSES)
-        return ours, as_object(true) if self.is_object and has_parts else true
+        return resized(ours, true_size).classes, true
 
 
 def pair(case: Case, *, is_object: bool) -> Pairing:
@@ -67,11 +61,9 @@ def pair(case: Case, *, is_object: bool) -> Pairing:
     photos = capture.photos if capture else None
     truth = read_labels(case.truth, photos)
     if is_object:
-        result = _read_isolation(case.result)
+        result, truth = _read_isolation(case.result), truth.as_one_class()
     else:
-        result = read_labels(case.result, photos)
-        _check_classes(result, truth, case)
-        result = result.with_classes(truth.classes)
+        result = read_labels(case.result, photos).with_classes(truth.classes)
     return Pairing(result, truth, capture, is_object, dict(pair_photos(truth, result)), record)
 
 
@@ -85,13 +77,3 @@ def _read_isolation(folder: Path) -> LabelSet:
     loaders = {m.relative_to(masks).as_posix(): partial(read, m) for m in masks.rglob("*.png")}
     labels = read_labels(surface).surface if surface.exists() else None
     return LabelSet(OBJECT_CLASSES, LazyLabels(loaders), labels)
-
-
-def _check_classes(result: LabelSet, truth: LabelSet, case: Case) -> None:
-    ours, true = ([name for name in one.classes[1:] if name] for one in (result, truth))
-    if not set(map(class_key, ours)) & set(map(class_key, true)):
-        raise InputError(
-            f"The truth's classes ({listed(true)}) are none of the result's ({listed(ours)}).",
-            file=case.truth,
-            mend="Classes are matched by name, so name them alike.",
-        )

@@ -1,6 +1,5 @@
 """A result's scores on its surface and in its photos."""
 
-import math
 import os
 from functools import partial, reduce
 from operator import add
@@ -41,12 +40,7 @@ def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
     keys = next(iter(details.photos.values()), ())
     means = {key: mean_interval(photo[key] for photo in details.photos.values()) for key in keys}
     values |= {key: mean.value for key, mean in means.items()}
-    if all(math.isnan(value) for key, value in values.items() if not key.endswith("remaining")):
-        raise InputError(
-            "This truth has no labels for the result's surface or for any of its photos.",
-            file=case.truth,
-            mend="Give the truth of the same capture, with each mask named like its photo.",
-        )
+    _check_comparable(case, details)
     folder = case.truth if case.truth.is_dir() else case.truth.parent
     files = (file for file in pairing.truth.files if file.suffix != ".txt")
     hashes = {Path(os.path.relpath(file, folder)).as_posix(): file_sha256(file) for file in files}
@@ -59,6 +53,27 @@ def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
         was_given=is_input or _has_true_masks(pairing),
         gaps=_gaps(pairing),
     )
+
+
+def _check_comparable(case: Case, details: Details) -> None:
+    counts = [one.confusion() for one in (details.surface, details.pixels) if one]
+    if not any(one.present for one in counts):
+        raise InputError(
+            "This truth has no labels for the result's surface or for any of its photos.",
+            file=case.truth,
+            mend="Give the truth of the same capture, with each mask named like its photo.",
+        )
+    matrix = reduce(add, counts).matrix
+    given, true = (
+        [details.classes[value] for value in np.flatnonzero(matrix.sum(axis)) if value]
+        for axis in (0, 1)
+    )
+    if given and true and set(given).isdisjoint(true):
+        raise InputError(
+            f"The truth's classes ({listed(true)}) are none of the result's ({listed(given)}).",
+            file=case.truth,
+            mend="Classes are matched by name, so name them alike.",
+        )
 
 
 def _score_surface(pairing: Pairing, details: Details) -> dict[str, float]:

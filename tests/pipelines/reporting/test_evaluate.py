@@ -1,6 +1,8 @@
 """`facetry evaluate`, on results that are written here so that their scores are known."""
 
 import json
+import os
+import sys
 
 import numpy as np
 import openpyxl
@@ -100,6 +102,15 @@ def test_methods_are_compared_on_the_captures_that_both_have(tmp_path, evaluate)
     assert "trained on the data being scored" in scores["cautions"][0]
     assert "relics on b do not show" in scores["cautions"][0]
     assert scores["left_out"] == {"e": "There is no ground truth."}
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no such names.")
+def test_names_that_are_not_unicode_do_not_stop_a_report(tmp_path, evaluate):
+    name = os.fsdecode("青铜".encode("gbk"))
+    for capture in (name, "b"):
+        labelled(tmp_path / "cases" / capture, [1, 0], {f"{name}.jpg": bar(5)})
+        result(tmp_path / "out" / capture, [1, 1], {f"{name}.jpg": bar(4)}, inputs={name: "0"})
+    assert evaluate(tmp_path / "out", tmp_path / "cases")["results"][1]["capture"] == name
 
 
 def test_a_result_that_started_from_its_truth_says_so(tmp_path, evaluate):
