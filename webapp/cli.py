@@ -1,7 +1,6 @@
 """The `facetry` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
@@ -9,6 +8,8 @@ from pipelines import __version__
 from pipelines import cli as pipeline_cli
 from pipelines.core.errors import InputError
 from pipelines.registry import JOBS
+from webapp.client import label_commands
+from webapp.client.options import add_server_options
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -23,6 +24,7 @@ def main(argv: list[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_server_commands(commands)
     _add_push_command(commands)
+    label_commands.add_commands(commands)
     pipeline_cli.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
@@ -54,10 +56,7 @@ def _add_server_commands(commands: argparse._SubParsersAction) -> None:
 def _add_push_command(commands: argparse._SubParsersAction) -> None:
     push = commands.add_parser("push", help="Upload captures to a server, and perhaps run a job.")
     push.add_argument("folder", type=Path, metavar="FOLDER", help="A capture, many, or a ZIP.")
-    push.add_argument("--url", required=True, help="Such as http://127.0.0.1:8000.")
-    token = os.environ.get("FACETRY_TOKEN")
-    push.add_argument("--token", default=token, required=not token, help="Or set FACETRY_TOKEN.")
-    push.add_argument("--project", required=True, metavar="NAME", help="Made if need be.")
+    add_server_options(push, "Made if need be.")
     runnable = [job.name for job in JOBS.values() if not job.needs_parent]
     push.add_argument("--run", choices=runnable, help="Run this job on each capture, and wait.")
     push.add_argument("--out", type=Path, metavar="DIR", help="Download the results here.")

@@ -56,7 +56,10 @@ async function upload(zone: HTMLElement, picked: Picked[]): Promise<void> {
   zone.scrollIntoView({ block: "nearest" });
   const showing = setInterval(show, 200);
   try {
-    const page = await sender.deliver(Number(zone.dataset.capture) || null);
+    const page = await sender.deliver(
+      zone.dataset.route as string,
+      Number(zone.dataset.capture) || null,
+    );
     zone.dataset.state = "idle";
     location.assign(page);
   } finally {

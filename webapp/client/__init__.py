@@ -1,1 +1,1 @@
-"""`facetry push`: a client of the HTTP API. It needs no Django."""
+"""The commands that are clients of the HTTP API. They need no Django."""

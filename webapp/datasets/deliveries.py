@@ -14,6 +14,7 @@ from webapp.datasets import archives, blobs, versions
 from webapp.datasets.blobs import Files
 from webapp.datasets.models import Dataset, Delivery
 from webapp.datasets.paths import clean_path
+from webapp.datasets.signals import delivered
 from webapp.projects.models import Project, User
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
@@ -27,16 +28,22 @@ def deliver(
     project: Project, author: User, hashes: Mapping[str, str], target: Dataset | None
 ) -> Delivery:
     """Queue the sorting of uploaded files, given as path -> SHA-256."""
+    files = uploaded(project.pk, hashes)
+    with transaction.atomic():
+        task = enqueue(f"{__name__}:sort", Lane.SHORT, urgent=True)
+        return project.deliveries.create(author=author, files=files, target=target, task=task)
+
+
+def uploaded(project_id: int, hashes: Mapping[str, str]) -> dict[str, str]:
+    """With clean paths and without litter. Each file has to be in the project's storage."""
     files = {clean_path(path): sha256 for path, sha256 in hashes.items()}
     files = {path: sha256 for path, sha256 in files.items() if not is_litter(path)}
     if not files:
         raise InputError("There are no files to deliver.")
-    stored = blobs.find(project.pk, set(files.values()))
+    stored = blobs.find(project_id, set(files.values()))
     for path in (path for path, sha256 in files.items() if sha256 not in stored):
         raise InputError("This file has not been uploaded to the project.", file=path)
-    with transaction.atomic():
-        task = enqueue(f"{__name__}:sort", Lane.SHORT, urgent=True)
-        return project.deliveries.create(author=author, files=files, target=target, task=task)
+    return files
 
 
 def sort(attempt: Attempt) -> None:
@@ -63,6 +70,7 @@ def sort(attempt: Attempt) -> None:
                 attempt.progress.warn(f"{name} was left out. {error}")
     with attempt.publishing():
         _keep_notes(delivery, attempt)
+        delivered.send(Delivery, delivery=delivery)
 
 
 def _keep_notes(delivery: Delivery, attempt: Attempt) -> None:
