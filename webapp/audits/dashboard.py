@@ -1,0 +1,167 @@
+"""What a manager needs to know of a project today, in a fixed number of queries."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.db.models import Count, Exists, F, IntegerField, Model, OuterRef, QuerySet, Sum
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.urls import reverse
+from ninja import Field, Schema
+
+from pipelines.reporting.cells import counted, score_text
+from webapp.annotations.access import blind_assignments
+from webapp.annotations.models import LabelState, Sheet
+from webapp.captures import states
+from webapp.captures.states import CaptureState
+from webapp.datasets.models import Dataset, DatasetVersion
+from webapp.projects.models import Project, User
+from webapp.reports import results, standings
+from webapp.runs.models import Run
+from webapp.tasks.models import ACTIVE, State
+
+MOST_LISTED = 8
+
+Record = TypeVar("Record", bound=Model)
+
+
+class Entry(Schema):
+    name: str
+    detail: str
+    page: str
+
+
+class Panel(Schema):
+    count: int
+    entries: list[Entry] = Field(description=f"The first {MOST_LISTED}.")
+
+    def __add__(self, other: "Panel") -> "Panel":
+        entries = (self.entries + other.entries)[:MOST_LISTED]
+        return Panel(count=self.count + other.count, entries=entries)
+
+    @property
+    def unlisted(self) -> int:
+        return self.count - len(self.entries)
+
+
+class ScoredPanel(Panel):
+    scored: int = Field(description="How many current results have been scored against truth.")
+    being_scored: int
+    unscorable: int = Field(description="How many have truth that gives no scores.")
+
+
+class Dashboard(Schema):
+    photos: int
+    states: dict[str, int] = Field(description="How many captures are in each state.")
+    uploaded: Panel = Field(description="Captures outside the bin, the latest first.")
+    running: Panel
+    failed: Panel
+    results_to_review: Panel
+    labels_to_review: Panel = Field(description="Captures with submitted labels.")
+    below_threshold: ScoredPanel | None = Field(description="Null during a blind assignment.")
+
+
+def of_project(project: Project, user: User) -> Dashboard:
+    captures = states.captures().filter(project=project, in_bin=False)
+    by_state = dict(captures.values_list("state").annotate(Count("pk")))  # type: ignore[misc]
+    plain = project.datasets.filter(in_bin=False)
+    versions = DatasetVersion.objects.filter(pk__in=plain.values("current"))
+    photos = Sum(Cast(KT("summary__photos"), IntegerField()), default=0)
+    runs = project.runs.filter(private_to=None, dataset__in_bin=False)
+    is_blind = blind_assignments(user).filter(dataset__project=project).exists()
+    return Dashboard(
+        photos=versions.aggregate(photos=photos)["photos"],
+        states={state: by_state[state] for state in CaptureState.values if state in by_state},
+        uploaded=_captures(plain, lambda capture: f"{capture.created.day} {capture.created:%B %Y}"),
+        running=_running(plain, runs),
+        failed=_failed(captures, runs),
+        results_to_review=_results_to_review(project),
+        labels_to_review=_labels_to_review(plain),
+        below_threshold=None if is_blind else _below_threshold(project),
+    )
+
+
+def _panel(records: QuerySet[Record], entry: Callable[[Record], Entry]) -> Panel:
+    return Panel(count=records.count(), entries=[*map(entry, records[:MOST_LISTED])])
+
+
+def _captures(captures: QuerySet[Dataset], detail: Callable[[Dataset], str]) -> Panel:
+    listed = captures.select_related("current__task").defer("current__findings").order_by("-pk")
+    return _panel(listed, lambda c: Entry(name=c.name, detail=detail(c), page=c.get_absolute_url()))
+
+
+def _runs(runs: QuerySet[Run], detail: Callable[[Run], str]) -> Panel:
+    listed = runs.select_related("dataset", "task").defer("task__log")
+    return _panel(listed, lambda run: _run_entry(run, detail(run)))
+
+
+def _run_entry(run: Run, detail: str) -> Entry:
+    detail = f"{run.spec.title}: {detail}"
+    return Entry(name=run.dataset.name, detail=detail, page=run.get_absolute_url())
+
+
+def _running(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
+    active = runs.filter(task__state__in=ACTIVE).order_by("-task__state", "pk")
+    reading = captures.filter(current__task__state__in=ACTIVE)
+    return _runs(active, lambda run: run.task.stage or "Waiting for a worker") + _captures(
+        reading, lambda _: "Its files are being read"
+    )
+
+
+def _failed(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
+    """A failure counts until the job is tried again, or the capture's files change."""
+    later = runs.filter(dataset=OuterRef("dataset"), job=OuterRef("job"), pk__gt=OuterRef("pk"))
+    unusable = captures.filter(state=CaptureState.INCOMPLETE)  # type: ignore[misc]
+    failed = runs.filter(~Exists(later), task__state=State.FAILED, version=F("dataset__current"))
+    failed = failed.exclude(dataset__in=unusable.values("pk"))
+    return _runs(failed, lambda run: run.task.error) + _captures(
+        unusable, lambda capture: capture.version.problem or capture.version.task.error
+    )
+
+
+def _results_to_review(project: Project) -> Panel:
+    current = results.current(results.scorable(project).defer("result", "settings"))
+    waiting = [run for run in current if not run.verdict]
+    waiting.sort(key=lambda run: (not run.needs_look, run.confidence or 0))
+    entries = [
+        _run_entry(run, "Needs a look" if run.needs_look else "Not judged yet")
+        for run in waiting[:MOST_LISTED]
+    ]
+    return Panel(count=len(waiting), entries=entries)
+
+
+def _labels_to_review(captures: QuerySet[Dataset]) -> Panel:
+    sheets = Sheet.objects.filter(item__dataset__in=captures, head__state=LabelState.SUBMITTED)
+    counts = sheets.values_list("item__dataset", "item__dataset__name").annotate(count=Count("pk"))
+    entries = [
+        Entry(
+            name=name, detail=f"{counted(n, 'label')} submitted", page=reverse("labels", args=[pk])
+        )
+        for pk, name, n in counts.order_by("-count")[:MOST_LISTED]
+    ]
+    return Panel(count=counts.count(), entries=entries)
+
+
+def _below_threshold(project: Project) -> ScoredPanel:
+    with_truth = standings.of_project(project)
+    short = [each for each in with_truth if each.shortfalls]
+    short.sort(key=lambda each: min(one.value - one.threshold for one in each.shortfalls))
+    entries = [
+        _run_entry(
+            each.run,
+            "; ".join(
+                f"{one.measure.title} {score_text(one.value)}, under {one.threshold:g}"
+                for one in each.shortfalls
+            ),
+        )
+        for each in short[:MOST_LISTED]
+    ]
+    scored = sum(each.is_scored for each in with_truth)
+    unscorable = sum(bool(each.problem) for each in with_truth)
+    return ScoredPanel(
+        count=len(short),
+        entries=entries,
+        scored=scored,
+        unscorable=unscorable,
+        being_scored=len(with_truth) - scored - unscorable,
+    )
