@@ -15,11 +15,7 @@ def answer_section(study: Study, portraits: Sequence[Gallery]) -> Section:
     blocks: list[Block] = [verdict(study), Paragraph(text=_standard(study), is_quiet=True)]
     blocks += cautions(study)
     blocks.append(methods_table(study) if study.is_comparison else _figures(study))
-    blocks += (
-        [_captures_plot(study)]
-        if study.captures[1:]
-        else [_first_row(one) for one in portraits[:1]]
-    )
+    blocks += [_captures_plot(study)] if study.captures[1:] else map(_first_row, portraits[:1])
     return Section(title="Is it good enough?", blocks=blocks)
 
 
@@ -114,6 +110,9 @@ def _standard(study: Study) -> str:
     words = "Scores compare a result with ground truth, and 1 is a perfect match."
     if terms:
         words += f" The standard is that each capture scores at least {listed(terms, len(terms))}."
+    values = (entry.scores.values.get(key) for entry in study.entries for key in study.thresholds)
+    if None in values:
+        words += " A capture is judged only on the scores that its truth gives."
     return words
 
 

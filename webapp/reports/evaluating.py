@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from django.db.models import prefetch_related_objects
+from django.urls import reverse
 from django.utils import timezone
 
 from pipelines.core.errors import InputError
@@ -103,7 +104,8 @@ def _entries(
             with blobs.read(record_blobs[run.pk]) as file:
                 record = results.with_model_name(run, json.load(file))
             case = cache(partial(scores.lay_out, run, own))
-            source, link = f"{run} on version {run.version.number}", run.get_absolute_url()
+            source = f"{run} on version {run.version.number}"
+            link = reverse("compare", args=[run.pk])
             entries.append(
                 Entry(run.dataset.name, method, record, scored, case, proposed, source, link)
             )

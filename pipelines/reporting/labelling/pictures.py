@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageOps
+from PIL import Image, ImageOps
 from safetensors.numpy import load
 
 from pipelines.capture.inventory import Inventory
@@ -10,7 +10,7 @@ from pipelines.exchange.label_set import resized
 from pipelines.files.labels import Labels
 from pipelines.files.photos import Photo, turn_upright
 from pipelines.preview.packing import pack
-from pipelines.preview.pictures import BACKDROP, tinted
+from pipelines.preview.pictures import BACKDROP, colour_table, tinted
 from pipelines.preview.portrait import portrait
 from pipelines.preview.reduction import reduce
 from pipelines.projection.framing import up_direction
@@ -53,13 +53,7 @@ def surface_mistakes(
     shown = np.where(found == Match.NOT_SCORED, predicted[sources], found)
     preview = load(pack(geometry, capture.views, capture.root))
     upwards = up_direction(capture.views) if up is None else np.array(up)
-    return portrait(preview, shown, upwards, _colours(palette)[found])
-
-
-def _colours(palette: str) -> np.ndarray:
-    """(M, 3) uint8, by `Match`."""
-    named = {match: ImageColor.getrgb(colour) for match, colour in PALETTES[palette].items()}
-    return np.array([named.get(match, BACKDROP) for match in Match], np.uint8)
+    return portrait(preview, shown, upwards, colour_table(PALETTES[palette])[found])
 
 
 def _window(found: np.ndarray) -> tuple[slice, ...]:

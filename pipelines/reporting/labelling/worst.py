@@ -48,7 +48,8 @@ def worst_section(
 
 
 def _surface(study: Study, entry: Entry, pairing: Pairing) -> Iterator[Picture]:
-    if (capture := pairing.capture) and (labels := pairing.surface()):
+    capture = pairing.capture
+    if capture and capture.geometry and capture.views and (labels := pairing.surface()):
         picture = surface_mistakes(*labels, capture, pairing.record.get("up"), study.palette)
         measure = study.headlines[0]
         yield Picture(
