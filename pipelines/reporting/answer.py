@@ -91,7 +91,9 @@ def _comparison_verdict(study: Study, judged: Sequence[Entry]) -> tuple[str, str
     title = f"Yes, with {' or '.join(good)}"
     text = f"{'They meet' if good[1:] else 'It meets'} the standard{where}."
     if short:
-        text += f" {listed(sorted(short))} fall{'' if len(short) > 1 else 's'} short."
+        text += (
+            f" {len(short)} others fall short." if len(short) > 1 else f" {min(short)} falls short."
+        )
     return title, f"{text} {lead_sentence(study)}", "success"
 
 

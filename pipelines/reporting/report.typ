@@ -30,7 +30,7 @@
 #show heading.where(level: 2): set text(size: 10.5pt, weight: 600)
 #show heading.where(level: 2): set block(above: 18pt, below: 7pt)
 // A long name with no spaces would run over its neighbours.
-#show regex("[\w.]{25,}"): word => word.text.clusters().chunks(12).map(array.join).join(sym.zws)
+#show regex("[\w.]{25,}"): word => word.text.replace(regex("[^_]{20}|_"), part => part.text + sym.zws)
 
 #let cell-text(cell) = {
   text(fill: toned(cell.tone), weight: if cell.tone == "" { 400 } else { 600 }, cell.text)
@@ -80,13 +80,17 @@
   let wordiest = columns.sorted(key: x => -length(x)).first()
   let head(x, is-tight) = {
     let words = text(size: 0.92em, weight: 600, fill: quiet, it.columns.at(x))
-    if is-tight and x in it.numeric { box(width: calc.min(measure(words).width, 40pt), words) } else { words }
+    if not (is-tight and x in it.numeric) { words } else if columns.len() > 10 {
+      rotate(-90deg, reflow: true, box(width: calc.min(measure(words).width, 70pt), align(left, words)))
+    } else { box(width: calc.min(measure(words).width, 40pt), words) }
   }
-  // The wordiest column takes any room that is to spare.
-  let set-in(size, is-tight, spare: auto) = text(size: size, context table(
-    columns: columns.map(x => if x == wordiest { spare } else { auto }),
+  let pad(is-tight) = if is-tight { 4pt } else { 6pt }
+  // Spare room widens the gaps, up to a point, and the wordiest column takes the rest.
+  let gap(spare) = if spare == none { 0pt } else { calc.min(spare / columns.len(), 50pt) }
+  let set-in(size, is-tight, spare: none) = text(size: size, context table(
+    columns: columns.map(x => if x == wordiest and spare != none { 1fr } else { auto }),
     align: (x, y) => (if x in it.numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
-    inset: (x: if is-tight { 4pt } else { 6pt }, y: 5pt),
+    inset: (x, _) => (left: if x > 0 { gap(spare) } else { 0pt } + pad(is-tight), right: pad(is-tight), y: 5pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
     table.header(..columns.map(x => head(x, is-tight))),
     ..it.rows.flatten().map(cell => table.cell(
@@ -102,8 +106,9 @@
     // The roomiest style in which no cell wraps, or else the tightest.
     context {
       let styles = ((9pt, false), (9pt, true), (7.5pt, true))
-      let style = styles.find(style => measure(set-in(..style)).width <= page.width - 2 * margin)
-      if style == none { set-in(..styles.last()) } else { set-in(..style, spare: 1fr) }
+      let spare(style) = page.width - 2 * margin - measure(set-in(..style)).width
+      let style = styles.find(style => spare(style) >= 0pt)
+      if style == none { set-in(..styles.last()) } else { set-in(..style, spare: spare(style)) }
     }
   })
 }
@@ -143,11 +148,11 @@
 )
 
 #text(size: 9pt, weight: 600, fill: accent, tracking: 0.08em, upper("Facetry · " + report.label))
-#block(above: 12pt, below: 12pt, text(size: 25pt, weight: 600, report.title))
+#block(above: 12pt, below: 12pt, text(size: if report.title.len() > 60 { 16pt } else { 25pt }, weight: 600, report.title))
 #text(fill: quiet, report.byline)
 
 #for (index, section) in report.sections.enumerate() {
-  if index == 1 { pagebreak(weak: true) }
+  if index == 1 { context if here().page() == 1 { pagebreak() } }
   heading(section.title)
   for part in section.blocks { setters.at(part.kind)(part) }
 }

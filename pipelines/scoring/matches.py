@@ -20,14 +20,15 @@ class Match(IntEnum):
         return self.name.replace("_", " ").capitalize()
 
 
-# Background keeps its own look. The default's hues are Okabe and Ito's, which colour-blind people
-# can tell apart; the isolation paper has red for missed and green for excess.
+# Background keeps its own look. The default is three of Okabe and Ito's colours, and a violet that
+# stays apart from them and from a dark backdrop in each kind of colour blindness. The isolation
+# paper has red for missed and green for excess.
 PALETTES = {
     "default": {
         Match.CORRECT: "#56b4e9",
         Match.MISSED: "#d55e00",
         Match.EXCESS: "#f0e442",
-        Match.WRONG_CLASS: "#882255",
+        Match.WRONG_CLASS: "#9a2fe0",
         Match.NOT_SCORED: "#999999",
     },
     "published": {

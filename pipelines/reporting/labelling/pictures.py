@@ -19,6 +19,8 @@ from pipelines.scoring.matches import PALETTES, Match, matches
 _SIDE = 480
 # Photos are read at this size, so that a small object is still sharp once it is cut out.
 _READ_SIDE = 2000
+# More would not show in so small a picture, and their normals take seconds.
+_MOST_POINTS = 120_000
 # The room left around the labels, as a share of their extent.
 _MARGIN = 0.12
 
@@ -47,7 +49,7 @@ def surface_mistakes(
 ) -> np.ndarray:
     """From three sides."""
     assert capture.geometry is not None
-    geometry, sources = reduce(capture.geometry)
+    geometry, sources = reduce(capture.geometry, most_points=_MOST_POINTS)
     found = matches(predicted[sources], truth[sources])
     # Unscored background would hide the object, and take it out of the frame.
     shown = np.where(found == Match.NOT_SCORED, predicted[sources], found)

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from pipelines.core.progress import Progress
 from pipelines.exchange.classes import BACKGROUND_NAME, number_classes
 from pipelines.reporting import cells, plots
-from pipelines.reporting.document import Block, Cell, Gallery, Row, Section, Table, as_cell, table
+from pipelines.reporting.document import (
+    Block,
+    Cell,
+    Gallery,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+    as_cell,
+    table,
+)
 from pipelines.reporting.labelling.details import Details
 from pipelines.reporting.labelling.worst import worst_section
 from pipelines.reporting.study import Entry, Study
@@ -81,9 +91,12 @@ def _classes_section(study: Study, details: Detailed) -> Section:
         pooled = sum(each[1:], each[0]).padded(len(names))
         used = [v for v in range(len(names)) if pooled.matrix[v].any() or pooled.matrix[:, v].any()]
         whose = f", {method}" if study.is_comparison else ""
-        blocks.append(_classes(f"Classes{whose}", names, used, pooled, each, unit))
+        blocks.append(_classes(f"Each class{whose}", names, used, pooled, each, unit))
         blocks.append(_matrix(f"Confusion{whose}", names, used, pooled, unit))
         f1[method] = {names[value]: pooled.of(value).f1 for value in pooled.present}
+    if not all(block.shown for block in blocks if isinstance(block, Table)):
+        words = "With so many classes, the confusion matrix is only in the spreadsheet."
+        blocks.append(Paragraph(text=words, is_quiet=True))
     plot = Gallery(title="F1 of each class in the truth", pictures=[plots.scores(f1)])
     return Section(title="Classes", blocks=[plot, *blocks])
 
