@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from pipelines.core.job import Job, Settings
+from pipelines.reporting.scheme import MOST_METHODS
 
 
 class EvaluateSettings(Settings):
@@ -21,7 +22,10 @@ class EvaluateSettings(Settings):
         "the capture/ folder beside the truth.",
     )
     against: list[Path] = Field(
-        [], title="Other results", description="Results of other methods or models, to compare."
+        [],
+        max_length=MOST_METHODS - 1,
+        title="Other results",
+        description="Results of other methods or models, to compare.",
     )
     thresholds: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = Field(
         None,

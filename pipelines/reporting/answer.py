@@ -88,12 +88,11 @@ def _comparison_verdict(study: Study, judged: Sequence[Entry]) -> tuple[str, str
     if len(good) == len(study.methods):
         who = f"all {len(good)} methods" if good[2:] else "both methods"
         return f"Yes: {who} meet the standard{where}", lead_sentence(study), "success"
-    title = f"Yes, with {' or '.join(good)}"
+    which = f"{len(good)} of the {len(study.methods)} methods" if good[1:] else good[0]
+    title = f"Yes, with {which}"
     text = f"{'They meet' if good[1:] else 'It meets'} the standard{where}."
-    if short:
-        text += (
-            f" {len(short)} others fall short." if len(short) > 1 else f" {min(short)} falls short."
-        )
+    if len(short) == 1:
+        text += f" {min(short)} falls short."
     return title, f"{text} {lead_sentence(study)}", "success"
 
 

@@ -14,6 +14,8 @@ from pipelines.core.errors import InputError
 from pipelines.core.job import Job
 from pipelines.core.progress import Progress
 
+# More would not fit side by side on a page.
+MOST_METHODS = 6
 # An undefined score is NaN in memory and null in JSON.
 Value = Annotated[
     float,

@@ -9,6 +9,7 @@ from pydantic import Field
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job
 from pipelines.reporting.cells import listed
+from pipelines.reporting.scheme import MOST_METHODS
 from webapp.datasets.models import Dataset
 from webapp.projects.api import Body, Name
 from webapp.projects.models import Project, User
@@ -18,7 +19,6 @@ from webapp.reports.thresholds import scored_job
 from webapp.runs.models import Run
 
 BUILDER = "webapp.reports.evaluating:build"
-MOST_METHODS = 6
 
 
 class Ask(Body):
