@@ -22,7 +22,7 @@ _COLOURS = ("#2b4cb3", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#23262e")
 _MARKERS = "osD^vP"
 _QUIET, _RULE, _SHORT = "#5f6470", "#e3dfd7", "#b3261e"
 # In inches. The width is that of the PDF's text.
-_WIDTH, _ROW, _FRAME = 6.85, 0.22, 0.6
+_WIDTH, _ROW, _FRAME = 6.85, 0.2, 0.55
 _LONGEST_LABEL = 32
 # More rows than this are not named.
 _MOST_ROWS = 12

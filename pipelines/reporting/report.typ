@@ -152,7 +152,11 @@
 #text(fill: quiet, report.byline)
 
 #for (index, section) in report.sections.enumerate() {
-  if index == 1 { context if here().page() == 1 { pagebreak() } }
+  // An answer that ran over its page is not left alone on the next.
+  if index == 1 {
+    [#block(height: 0pt, spacing: 0pt) <answered>]
+    context if locate(<answered>).page() == 1 { pagebreak() }
+  }
   heading(section.title)
   for part in section.blocks { setters.at(part.kind)(part) }
 }
