@@ -33,3 +33,21 @@ def test_equal_labels_are_stored_as_equal_bytes():
 
     assert runs.lengths.tolist() == [1, 3, 2]
     assert runs.to_bytes() == Runs.of(Labels(classes, np.zeros((2, 3), np.uint16))).to_bytes()
+
+
+@given(labels(), st.randoms())
+def test_runs_cut_anywhere_are_joined_again(given_labels, random):
+    classes = given_labels.classes
+    whole = Runs.of(Labels(classes))
+    starts = sorted({0, *np.cumsum(whole.lengths)[:-1].tolist(), random.randrange(classes.size)})
+    lengths = np.diff(starts, append=classes.size).tolist()
+
+    joined = Runs.joined(classes.shape, lengths, classes.ravel()[starts].tolist(), None)
+
+    assert joined.to_bytes() == whole.to_bytes()
+
+
+def test_a_reduced_picture_takes_the_class_under_each_pixels_centre():
+    classes = np.random.default_rng(0).integers(0, 3, (9, 15), np.uint8)
+
+    np.testing.assert_array_equal(Runs.of(Labels(classes)).reduced((3, 5)), classes[1::3, 1::3])
