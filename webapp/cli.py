@@ -8,7 +8,7 @@ from pipelines import __version__
 from pipelines import cli as pipeline_cli
 from pipelines.core.errors import InputError
 from pipelines.registry import JOBS
-from webapp.client import label_commands
+from webapp.client import label_commands, team_commands
 from webapp.client.options import add_server_options
 
 BAD_INPUT = 2
@@ -25,6 +25,7 @@ def main(argv: list[str] | None = None) -> int:
     _add_server_commands(commands)
     _add_push_command(commands)
     label_commands.add_commands(commands)
+    team_commands.add_commands(commands)
     pipeline_cli.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:

@@ -46,7 +46,8 @@ class Connection:
         self._has_answered = False
 
     def call(self, method: str, path: str, **options: Any) -> Any:
-        return self.persist(lambda: self.http.request(method, f"/api{path}", **options).json())
+        response = self.persist(lambda: self.http.request(method, f"/api{path}", **options))
+        return response.json() if response.content else None
 
     def list_all(self, path: str, **filters: str) -> Iterator[dict]:
         offset, count = 0, 1
