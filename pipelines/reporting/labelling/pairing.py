@@ -1,5 +1,6 @@
 """A result's labels beside the true ones, in one table of classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from pipelines.exchange.label_set import LabelSet, LazyLabels, pair_photos, resi
 from pipelines.exchange.reading import read_labels
 from pipelines.files.labels import Labels
 from pipelines.files.masks import read_mask, same_proportions
+from pipelines.files.photos import Photo
 from pipelines.reporting.scheme import Case
 
 
@@ -35,7 +37,7 @@ class Pairing:
     @property
     def classes(self) -> tuple[str, ...]:
         """The truth's, followed by any that only the result has."""
-        return self.result.classes
+        return OBJECT_CLASSES if self.is_object else self.result.classes
 
     def surface(self) -> tuple[np.ndarray, np.ndarray] | None:
         # A result from photos alone has a surface of its own, which no truth was drawn on.
@@ -65,14 +67,18 @@ def pair(case: Case, *, is_object: bool) -> Pairing:
     capture = inspect_capture(case.source, CaptureChoice(**choice)) if case.source else None
     photos = capture.photos if capture else None
     truth = read_labels(case.truth, photos)
-    if is_object:
-        result, truth = _read_isolation(case.result), truth.as_one_class()
+    if not is_object or (case.result / "classes.txt").exists():
+        result = read_labels(case.result, photos)
     else:
-        result = read_labels(case.result, photos).with_classes(truth.classes)
+        result = _read_isolation(case.result, photos or ())
+    if is_object:
+        result, truth = result.as_one_class(), truth.as_one_class()
+    else:
+        result = result.with_classes(truth.classes)
     return Pairing(result, truth, capture, is_object, dict(pair_photos(truth, result)), record)
 
 
-def _read_isolation(folder: Path) -> LabelSet:
+def _read_isolation(folder: Path, photos: Sequence[Photo]) -> LabelSet:
     """`read_labels` would decode every mask to learn what is known here: that they are binary."""
 
     def read(mask: Path) -> Labels:
@@ -81,4 +87,4 @@ def _read_isolation(folder: Path) -> LabelSet:
     masks, surface = folder / "masks", folder / "labels.npy"
     loaders = {m.relative_to(masks).as_posix(): partial(read, m) for m in masks.rglob("*.png")}
     labels = read_labels(surface).surface if surface.exists() else None
-    return LabelSet(OBJECT_CLASSES, LazyLabels(loaders), labels)
+    return LabelSet(OBJECT_CLASSES, LazyLabels(loaders), labels, pictures=photos)

@@ -31,6 +31,8 @@ def labelled(folder, surface, photos=None, classes=OBJECT):
 
 def result(folder, *labels, job="isolate", settings=None, **facts):
     labelled(folder, *labels)
+    if job == "isolate":
+        (folder / "classes.txt").unlink()
     defaults = {name: field.default for name, field in JOBS[job].settings.model_fields.items()}
     record = {"format_version": 1, "facetry": "1", "job": job, "timings": {"total": 2.0}}
     record |= {"settings": defaults | (settings or {}), "weights": {}, "inputs": {}} | facts
