@@ -108,11 +108,12 @@ class ComparisonPage {
   private async refresh(): Promise<void> {
     const { view, pictures, shown } = this;
     press(this.all("[data-view]"), (button) => button.dataset.view === view);
-    for (const legend of this.all("[data-legend]")) legend.hidden = legend.dataset.legend !== view;
+    const legend = view === "classes" ? "classes" : "errors";
+    for (const each of this.all("[data-legend]")) each.hidden = each.dataset.legend !== legend;
     for (const { dataset } of this.all("[data-legend=errors] [data-label]")) {
       dataset.colour = shown.palettes[this.colours][Number(dataset.label)];
     }
-    this.legends[view === "classes" ? "classes" : "errors"].refresh();
+    this.legends[legend].refresh();
     if (this.subject === "surface") return this.models?.show(view, pictures[0]);
 
     const { name, path } = shown.photos[this.photo];

@@ -82,7 +82,8 @@ export class Workpiece {
     // The background keeps the model's own colours, so that painted parts stand out from it.
     this.viewer.setPalette({ ...Object.fromEntries(colours), 0: "" });
     this.viewer.setHidden(hidden);
-    this.viewer.model.uniforms.cover.value = opacity;
+    // Shading takes some of a colour's strength, which a photo's labels do not lose.
+    this.viewer.model.uniforms.cover.value = Math.sqrt(opacity);
     this.drawn = undefined;
   }
 }
