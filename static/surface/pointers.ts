@@ -14,8 +14,14 @@ export interface Gesture {
   cancel?(): void;
 }
 
+interface Held {
+  id: number;
+  isFinger: boolean;
+  gesture: Gesture;
+}
+
 export class Pointers {
-  private held?: { id: number; type: string; gesture: Gesture };
+  private held?: Held;
   /** Once there is a pen, fingers only move the camera, so that a resting hand paints nothing. */
   private hasPen = false;
   private isSpaceDown = false;
@@ -25,10 +31,10 @@ export class Pointers {
     private readonly stage: Stage,
     private readonly begin: (point: Point, isErasing: boolean) => Gesture | undefined,
   ) {
-    const { canvas } = stage;
-    // These come first, to set the camera's controls up before they see the event.
+    const { canvas, controls } = stage;
+    controls.mouseButtons = { LEFT: MOUSE.ROTATE, MIDDLE: MOUSE.PAN, RIGHT: MOUSE.ROTATE };
+    // This comes first, to set the camera's controls up before they see the event.
     canvas.addEventListener("pointerdown", (event) => this.press(event), { capture: true });
-    canvas.addEventListener("wheel", (event) => this.held && swallow(event), { capture: true });
     canvas.addEventListener("pointermove", (event) => this.move(event));
     canvas.addEventListener("pointerup", (event) => this.release(event).catch(showFailure));
     canvas.addEventListener("pointercancel", ({ pointerId }) => {
@@ -52,7 +58,13 @@ export class Pointers {
 
   cancel(): void {
     this.held?.gesture.cancel?.();
-    this.held = undefined;
+    this.hold(undefined);
+  }
+
+  /** Under a mouse or a pen the camera stays still, whatever the fingers do. */
+  private hold(held: Held | undefined): void {
+    this.held = held;
+    this.stage.controls.enabled = !held || held.isFinger;
   }
 
   private press(event: PointerEvent): void {
@@ -60,10 +72,7 @@ export class Pointers {
     const { pointerId: id, pointerType: type, button } = event;
     const isFinger = type === "touch";
     this.hasPen ||= type === "pen";
-    if (this.held && this.held.type !== "touch") {
-      swallow(event);
-      return;
-    }
+    if (this.held && !this.held.isFinger) return;
     // A second finger shows that the first was the start of a pinch.
     this.cancel();
     const isForTool = isFinger
@@ -73,18 +82,13 @@ export class Pointers {
       isForTool && !this.isSpaceDown
         ? this.begin(this.pointOf(event), button === PEN_ERASER)
         : undefined;
-    controls.mouseButtons = {
-      LEFT: gesture ? null : MOUSE.ROTATE,
-      MIDDLE: MOUSE.PAN,
-      RIGHT: MOUSE.ROTATE,
-    };
     if (event.isPrimary) {
       controls.touches = gesture
         ? { ONE: null, TWO: TOUCH.DOLLY_ROTATE }
         : { ONE: TOUCH.ROTATE, TWO: TOUCH.DOLLY_PAN };
     }
     if (!gesture) return;
-    this.held = { id, type, gesture };
+    this.hold({ id, isFinger, gesture });
     canvas.setPointerCapture(id);
   }
 
@@ -99,7 +103,7 @@ export class Pointers {
   private async release(event: PointerEvent): Promise<void> {
     if (event.pointerId !== this.held?.id) return;
     const { gesture } = this.held;
-    this.held = undefined;
+    this.hold(undefined);
     await gesture.end(this.pointOf(event));
   }
 
@@ -107,9 +111,4 @@ export class Pointers {
     const { left, top } = this.stage.canvas.getBoundingClientRect();
     return { x: clientX - left, y: clientY - top };
   }
-}
-
-function swallow(event: Event): void {
-  event.preventDefault();
-  event.stopImmediatePropagation();
 }

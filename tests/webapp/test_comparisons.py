@@ -77,8 +77,8 @@ def test_two_runs_are_compared_without_truth_but_never_for_a_blind_annotator(own
     assert len(comparison["findings"]["photo_scores"]) == 8
     page = page_of(owner, f"{comparison['page']}&beside=reference")
     assert re.findall(r"pane-title[^>]*>([^<]*)", page) == [
-        f"Run {run.pk} (isolate)",
-        f"Run {other.pk} (isolate, mended)",
+        f"Run {run.pk} (auto)",
+        f"Run {other.pk} (auto, mended)",
     ]
 
     annotator = Person("annotator")

@@ -1,5 +1,6 @@
 """A comparison shows ground truth or a second run, so it needs the right to see those too."""
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -17,10 +18,13 @@ def get_run(request: HttpRequest, run_id: int) -> Run:
     return run
 
 
+def siblings(request: HttpRequest, run: Run) -> QuerySet[Run]:
+    """The results of the same job on the same capture, `run` among them."""
+    return comparable_runs(signed_in(request)).filter(dataset=run.dataset_id, job=run.job)
+
+
 def get_sibling(request: HttpRequest, run: Run, sibling_id: int | None) -> Run | None:
-    """Another result of the same capture."""
-    siblings = comparable_runs(signed_in(request)).filter(dataset=run.dataset_id)
-    return None if sibling_id is None else get_object_or_404(siblings, pk=sibling_id)
+    return None if sibling_id is None else get_object_or_404(siblings(request, run), pk=sibling_id)
 
 
 def get_comparison(request: HttpRequest, comparison_id: int) -> Comparison:

@@ -14,7 +14,7 @@ router = Router(tags=["Comparisons"])
 
 class ComparisonIn(Body):
     against: int | None = Field(
-        None, description="Another run of the capture. Without one, the ground truth."
+        None, description="Another run of the same job and capture. Without one, the ground truth."
     )
 
 

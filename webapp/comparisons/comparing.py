@@ -70,28 +70,24 @@ def _work_out(comparison: Comparison, scratch: Path, progress: Progress) -> Find
 
     from pipelines.preview.comparison import SurfacePair, compare
     from pipelines.reporting.labelling.pairing import pair
-    from pipelines.scoring.matches import as_object
 
     run, other = comparison.run, comparison.against or comparison.run
     case = scores.lay_out(run, list(comparison.truth.select_related("item", "blob")))
     if comparison.against:
         case = replace(case, truth=blobs.lay_out(blobs.by_path(other.files.all())))
-    pairing = pair(case, is_object=ISOLATE.name in (run.job, other.job))
-
-    def plain(given: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return as_object(given) if pairing.is_object else given, true
-
+    pairing = pair(case, is_object=run.job == ISOLATE.name)
+    assert pairing.capture is not None
     surface = None
     if run.preview and have_one_model(run, other) and (labels := pairing.surface()):
         blobs.fetch(run.preview.arrays, scratch / "preview")
         with blobs.read(run.preview.sources) as sources:
-            surface = SurfacePair(*plain(*labels), scratch / "preview", np.load(sources))
+            surface = SurfacePair(*labels, scratch / "preview", np.load(sources))
     names = {run.version.photos.get(path, {}).get("name") for path in _shared_paths(run, other)}
     names &= pairing.photo_names.keys()
-    shared = [photo for photo in pairing.result.pictures if photo.name in names]
-    photos = ((photo, *plain(*pairing.photo(photo.name))) for photo in progress.each(shared))
+    shared = [photo for photo in pairing.capture.photos if photo.name in names]
+    photos = ((photo, *pairing.photo(photo.name)) for photo in progress.each(shared))
     with ZipFile(scratch / "maps", "w") as maps:
-        return compare(pairing.classes, surface, photos, maps)
+        return compare(pairing.result.classes, surface, photos, maps)
 
 
 def _shared_paths(first: Run, second: Run) -> set[str]:

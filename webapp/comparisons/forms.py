@@ -10,8 +10,8 @@ REFERENCE = "reference"
 
 def title_of(run: Run) -> str:
     method = run.settings.get("method", "auto")
-    is_mend = run.parent_id is not None
-    notes = [run.job if method == "auto" else method, *["mended"] * is_mend, run.verdict]
+    made_by = "from labels" if run.settings.get("labels") else method
+    notes = [made_by, "mended" if run.parent_id else "", run.verdict]
     return f"{run} ({', '.join(filter(None, notes))})"
 
 

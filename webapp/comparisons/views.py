@@ -8,11 +8,11 @@ from django.urls import reverse
 
 from webapp.annotations.truth import origins, truth_of
 from webapp.comparisons import comparing, presenting
-from webapp.comparisons.access import get_run, get_sibling
+from webapp.comparisons.access import get_run, get_sibling, siblings
 from webapp.comparisons.drawing import Side
 from webapp.comparisons.forms import REFERENCE, ChoiceForm, title_of
 from webapp.comparisons.presenting import Pane
-from webapp.projects.access import get_record, signed_in
+from webapp.projects.access import get_record
 from webapp.projects.models import Right
 from webapp.runs import viewing
 from webapp.runs.models import Run
@@ -21,13 +21,13 @@ from webapp.runs.models import Run
 def compare_page(request: HttpRequest, run_id: int) -> HttpResponse:
     """A POST tries a comparison that failed again."""
     run = get_run(request, run_id)
-    others = comparing.comparable_runs(signed_in(request)).filter(dataset=run.dataset_id)
+    others = list(siblings(request, run).exclude(pk=run.pk))
     truth = list(truth_of(run.version))
-    form = ChoiceForm(request.GET, list(others.exclude(pk=run.pk)), has_truth=bool(truth))
+    form = ChoiceForm(request.GET, others, has_truth=bool(truth))
     if not form.is_valid():
         raise Http404
     context: dict[str, Any] = {"project": run.project, "capture": run.dataset, "run": run}
-    context |= {"form": form, "has_others": others.count() > 1}
+    context |= {"form": form, "has_others": bool(others)}
     against = get_sibling(request, run, form.cleaned_data["against"])
     if not (against or truth):
         return render(request, "comparisons/no_truth.html", context)
