@@ -36,7 +36,6 @@ export function offerHistory(session: Session): void {
     find(notice, "[data-title]").textContent = button.dataset.title as string;
     notice.querySelector("[data-make-result]")?.setAttribute("data-make-result", String(id));
     look({ id, runs });
-    notice.scrollIntoView({ block: "nearest" });
   });
   on(notice, "click", "[data-come-back]", () => look(null));
   on(notice, "click", "[data-restore]", () => {

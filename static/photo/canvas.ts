@@ -47,7 +47,7 @@ class PhotoCanvas implements Canvas {
     const { root } = desk;
     this.surface = find(root, ".photo-surface");
     const layer = (name: string, paint: Painter) => new Layer(find(root, `.of-${name}`), paint);
-    this.view = new View(this.surface, photo, () => this.redrawAll());
+    this.view = new View(this.surface, photo, opening.capture, () => this.redrawAll());
     this.tiles = new Tiles(desk.version, photo.path, this.view, () =>
       this.layers.photo.invalidate(),
     );
@@ -126,8 +126,15 @@ class PhotoCanvas implements Canvas {
     new ResizeObserver(() => this.redrawAll()).observe(surface);
     on(surface, "keydown", "*", (_, event) => event.key === "Escape" && this.picker?.cancel?.());
     on(root, "click", "[data-fit]", () => view.fit());
+    on(root, "click", "[data-turn]", () => view.turn());
     const zoomIn = () => view.zoom(1.5);
-    onKeys({ "+": zoomIn, "=": zoomIn, "-": () => view.zoom(1 / 1.5), z: () => view.fit() });
+    onKeys({
+      "+": zoomIn,
+      "=": zoomIn,
+      "-": () => view.zoom(1 / 1.5),
+      z: () => view.fit(),
+      r: () => view.turn(),
+    });
 
     const sliders = ["brightness", "contrast"].map((name) =>
       remember(find(root, `[name=${name}]`)),

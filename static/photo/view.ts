@@ -19,19 +19,24 @@ export class View {
   /** Screen pixels for each of the photo's. */
   scale = 1;
   private middle: Point = { x: 0, y: 0 };
+  // Many photos lie on their side with no EXIF to say so, and then all of a capture's do.
+  private ownTurns: number;
 
   constructor(
     private readonly element: HTMLElement,
     readonly photo: Frame,
+    private readonly capture: number,
     private readonly moved: () => void,
-  ) {}
+  ) {
+    this.ownTurns = Number(sessionStorage.getItem(this.turnsKey));
+  }
 
   /** From the photo to the element. */
   get matrix(): DOMMatrix {
     const { orientation } = this.photo;
     return new DOMMatrix()
       .translate(this.element.clientWidth / 2, this.element.clientHeight / 2)
-      .rotate(-90 * TURNS[orientation])
+      .rotate(-90 * this.turns)
       .scale(MIRRORED.includes(orientation) ? -this.scale : this.scale, this.scale)
       .translate(-this.middle.x, -this.middle.y);
   }
@@ -74,9 +79,22 @@ export class View {
     this.look(this.middle, this.scale * factor);
   }
 
+  turn(): void {
+    sessionStorage.setItem(this.turnsKey, String(++this.ownTurns));
+    this.fit();
+  }
+
+  private get turnsKey(): string {
+    return `facetry-turns-${this.capture}`;
+  }
+
+  private get turns(): number {
+    return TURNS[this.photo.orientation] + 3 * this.ownTurns;
+  }
+
   private get fittingScale(): number {
-    const { width, height, orientation } = this.photo;
-    const [across, down] = TURNS[orientation] % 2 ? [height, width] : [width, height];
+    const { width, height } = this.photo;
+    const [across, down] = this.turns % 2 ? [height, width] : [width, height];
     return MARGIN * Math.min(this.element.clientWidth / across, this.element.clientHeight / down);
   }
 

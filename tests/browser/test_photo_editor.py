@@ -88,6 +88,7 @@ def test_pieces_are_split_merged_and_deleted(editor):
 def test_a_stroke_lands_where_it_is_seen_however_the_photo_is_turned(studio, signed_in):
     for item in studio.items[:8]:
         editor = studio.open(signed_in, item)
+        editor.press(*"r" * (item % 2))
         shot = Image.open(io.BytesIO(signed_in.screenshot())).convert("RGB")
         red, green, _ = np.moveaxis(np.asarray(shot, int), 2, 0)
         rows, columns = np.nonzero((red > 170) & (green < 50) & (np.arange(shot.width) < 700))

@@ -50,6 +50,7 @@ def test_approving_a_capture_leaves_what_was_not_seen_or_was_sent_back(owner, an
     path = f"/captures/{capture.pk}/labels/state"
     assert annotator.api("put", path, {"state": "submitted"}).json() == {"count": 2}
     set_state(owner, drafts[1], "sent_back", comment={"text": "Again"})
+    assert "Approve all 2" in owner.browser.get(f"/captures/{capture.pk}/labels").text
     save(annotator, fourth)
 
     owner.browser.post(path, {"approve": "", "up_to": drafts[1]["id"]})

@@ -45,7 +45,8 @@ def labels_page(request: HttpRequest, capture_id: int) -> HttpResponse:
         "has_sources": bool(proposals.sources(listed)),
         "is_blind": not of and any(entry.sheet.owner for entry in listed),
         "submittable": len(review.pending(listed, user, LabelState.SUBMITTED)),
-        "approvable": Counter(head.state for head in approvable) if approvable else None,
+        "approvable": len(approvable),
+        "approvable_states": Counter(head.state for head in approvable),
         "latest": max((entry.head.pk for entry in listed if entry.head), default=None),
         "runs": runs_to_start_from(capture, user)[:20],
     }
