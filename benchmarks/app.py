@@ -49,7 +49,7 @@ def batch(scratch: Path, samples: Path) -> None:
         for photo in (copy / "images").iterdir():  # Bytes after a JPEG's end make it distinct.
             photo.write_bytes(photo.read_bytes() + bytes(number + 1))
     with Server(scratch) as server, server.api(token := server.add_user("bench")[-1]) as api:
-        push = partial(_push, server, token, scratch / "store")
+        push = partial(push_folder, server, token, scratch / "store")
         print(f"{BATCH} small captures, pushed and read: {seconds(push):.1f} s")
         assert api.get("/projects/1/captures?state=ready").json()["count"] == BATCH
         print(f"pushed again: {seconds(push):.1f} s")
@@ -60,7 +60,7 @@ def mend(scratch: Path, samples: Path) -> None:
     case = _sample(samples / "medium", Size(photos=24, photo_side=1280, faces=150_000))
     with Server(scratch) as server, sync_playwright() as playwright:
         page = launch(playwright).new_page()
-        page.goto(_push(server, _sign_in(page, server), case / "capture", "--run", "isolate"))
+        page.goto(push_folder(server, sign_in(page, server), case / "capture", "--run", "isolate"))
         page.get_by_role("link", name="See the result").click()
         page.wait_for_selector("canvas[data-drawn]")
 
@@ -82,10 +82,10 @@ def viewer(scratch: Path, samples: Path) -> None:
     write_geometry(cloud / "cloud.ply", _two_points_a_face(read_geometry(mesh / "mesh.ply")))
     with Server(scratch) as server, sync_playwright() as playwright:
         page = launch(playwright).new_page()
-        token = _sign_in(page, server)
+        token = sign_in(page, server)
         for title, folder in (("5 million triangles", mesh), ("10 million points", cloud)):
             began = time.perf_counter()
-            address = _push(server, token, folder)
+            address = push_folder(server, token, folder)
             ingest = time.perf_counter() - began
             opening = seconds(partial(_first_picture, page, address))
             print(
@@ -113,13 +113,13 @@ def _sample(folder: Path, size: Size) -> Path:
     return folder
 
 
-def _push(server: Server, token: str, folder: Path, *options: str) -> str:
+def push_folder(server: Server, token: str, folder: Path, *options: str) -> str:
     """The address of the last capture's page."""
     command = server.push_command(token, folder, *options)
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[-1]
 
 
-def _sign_in(page: Page, server: Server) -> str:
+def sign_in(page: Page, server: Server) -> str:
     _, welcome, _, token = server.add_user("bench")
     page.goto(server.url + welcome)
     for field in page.locator("[type=password]").all():
