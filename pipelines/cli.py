@@ -116,7 +116,9 @@ def _option_shape(schema: dict[str, Any]) -> dict[str, Any]:
 def _metavar(schema: dict[str, Any]) -> str | None:
     if "enum" in schema:
         return None
-    return schema.get("const") or ("PATH" if schema.get("type") == "string" else "N")
+    if schema.get("format") == "path":
+        return "PATH"
+    return schema.get("const") or ("N" if schema.get("type") in ("integer", "number") else "TEXT")
 
 
 def _given(arguments: argparse.Namespace, names: Container[str]) -> dict[str, Any]:

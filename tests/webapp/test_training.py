@@ -141,6 +141,12 @@ def test_the_form_starts_a_training_and_keeps_what_was_typed(owner, project, lab
     assert {file.version.dataset for file in training.truth.all()} == {labelled[1]}
 
 
+def test_a_new_version_starts_from_the_settings_of_the_last(owner, project, labelled):
+    model = stub_model(project, owner.user, settings={"minutes": 77})
+    form = owner.browser.get(f"/projects/{project.pk}/train?after={model.pk}").context["form"]
+    assert (form["name"].value(), form["minutes"].value()) == ("Vases", 77)
+
+
 def test_a_training_needs_ground_truth_and_sound_settings(owner, project, ask):
     assert "no ground truth" in ask().json()["detail"]
     assert "no ground truth" in owner.browser.get(f"/projects/{project.pk}/train").text

@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from pipelines.core.card import Card
@@ -90,7 +90,11 @@ def new_training(request: HttpRequest, project_id: int) -> HttpResponse:
         raise Http404
     job, trainer = offers[method]
     is_small = bool(trainer.small) and "published" not in request.GET
-    initial = {"name": request.GET.get("name", project.name), **(trainer.small if is_small else {})}
+    initial = {"name": project.name, **(trainer.small if is_small else {})}
+    earlier = None
+    if (after := request.GET.get("after", "")).isdecimal():
+        earlier = get_object_or_404(project.models, pk=after, method=method)
+        initial = {"name": earlier.name, **earlier.card["settings"]}
     labelled = trainings.labelled_captures(project)
     form = TrainingForm(trainer, labelled, request.POST or None, initial)
     if form.is_valid():
@@ -104,6 +108,7 @@ def new_training(request: HttpRequest, project_id: int) -> HttpResponse:
         "offers": offers.values(),
         "trainer": trainer,
         "is_small": is_small,
+        "earlier": earlier,
         "labelled": labelled,
         "form": form,
     }
