@@ -32,6 +32,7 @@ from pipelines.files.photos import Photo, open_photo, turn_back
 # Where a folder holds its labels twice, the format that loses least comes first.
 _FINDERS = (runs.find, coco.find, label_studio.find, yolo.find, pictures.find)
 _PHOTO_FOLDERS = ("images", "JPEGImages")
+_ONLY_UNSURE = "{} holds only 0 and 255. On a model, 255 means unsure, and the object is 1."
 
 # A photo's name -> the name that the format gives it, and the photo where it is at hand.
 Pairs = dict[str, tuple[str, Photo | None]]
@@ -217,7 +218,12 @@ def _with_surface(
         raise
     alone = LabelSet(names, surface=surface, colours=own.colours or listed.colours)
     alone = alone.with_classes(labels.classes) if labels.classes else alone
-    colours = {**alone.colours, **labels.colours}
+    is_white = values[-1] == UNSURE and not highest
     return replace(
-        labels, classes=alone.classes, surface=alone.surface, colours=colours, surface_file=file
+        labels,
+        classes=alone.classes,
+        surface=alone.surface,
+        colours={**alone.colours, **labels.colours},
+        surface_file=file,
+        warnings=[*labels.warnings, *[_ONLY_UNSURE.format(file.name)] * bool(is_white)],
     )

@@ -76,7 +76,8 @@ def _indexed(order: _Order) -> None:
     for name, mask in order.masks():
         pictures.write_indexed(order.folder / pictures.MASKS / name, mask.classes)
         if mask.instances is not None:
-            pictures.write_indexed(order.folder / pictures.INSTANCES / name, mask.instances)
+            numbers = mask.instances.astype(np.min_scalar_type(mask.instances.max()))
+            pictures.write_indexed(order.folder / pictures.INSTANCES / name, numbers)
 
 
 def _binary(order: _Order) -> None:

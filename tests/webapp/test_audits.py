@@ -145,6 +145,10 @@ def test_the_dashboard_counts_what_needs_a_manager(owner, project, run):
     failed, retried = add_results(project, 2, State.FAILED)
     retried.pk, retried.task = None, Task.objects.create(state=State.SUCCEEDED)
     retried.save()
+    for state in (State.FAILED, State.RUNNING):
+        project.trainings.create(
+            settings={}, author=owner.user, task=Task.objects.create(state=state)
+        )
 
     def board(person):
         return person.api("get", f"/projects/{project.pk}/dashboard").json()
@@ -158,7 +162,7 @@ def test_the_dashboard_counts_what_needs_a_manager(owner, project, run):
     }
     assert counts == {
         "uploaded": 8,
-        "running": 3,
+        "running": 4,
         "failed": 1,
         "results_to_review": 2,
         "labels_to_review": 1,

@@ -19,8 +19,10 @@ from webapp.projects.models import Project, User
 from webapp.reports import results, standings
 from webapp.runs.models import Run
 from webapp.tasks.models import ACTIVE, State
+from webapp.training.models import Training
 
 MOST_LISTED = 8
+_WAITING = "Waiting for a worker"
 
 Record = TypeVar("Record", bound=Model)
 
@@ -68,13 +70,14 @@ def of_project(project: Project, user: User) -> Dashboard:
     versions = DatasetVersion.objects.filter(pk__in=plain.values("current"))
     photos = Sum(Cast(KT("summary__photos"), IntegerField()), default=0)
     runs = project.runs.filter(private_to=None, dataset__in_bin=False)
+    trainings = project.trainings.all()
     is_blind = blind_assignments(user).filter(dataset__project=project).exists()
     return Dashboard(
         photos=versions.aggregate(photos=photos)["photos"],
         states={state: by_state[state] for state in CaptureState.values if state in by_state},
         uploaded=_captures(plain, lambda capture: f"{capture.created.day} {capture.created:%B %Y}"),
-        running=_running(plain, runs),
-        failed=_failed(captures, runs),
+        running=_trainings(trainings.filter(task__state__in=ACTIVE)) + _running(plain, runs),
+        failed=_failed(captures, runs) + _trainings(_failed_trainings(trainings)),
         results_to_review=_results_to_review(project),
         labels_to_review=_labels_to_review(plain),
         below_threshold=None if is_blind else _below_threshold(project),
@@ -100,10 +103,23 @@ def _run_entry(run: Run, detail: str) -> Entry:
     return Entry(name=run.dataset.name, detail=detail, page=run.get_absolute_url())
 
 
+def _trainings(trainings: QuerySet[Training]) -> Panel:
+    def entry(training: Training) -> Entry:
+        detail = f"Training: {training.task.error or training.task.stage or _WAITING}"
+        return Entry(name=training.name, detail=detail, page=training.get_absolute_url())
+
+    return _panel(trainings.select_related("task").defer("curves", "samples", "task__log"), entry)
+
+
+def _failed_trainings(trainings: QuerySet[Training]) -> QuerySet[Training]:
+    later = trainings.filter(method=OuterRef("method"), pk__gt=OuterRef("pk"))
+    return trainings.filter(~Exists(later), task__state=State.FAILED)
+
+
 def _running(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
     active = runs.filter(task__state__in=ACTIVE).order_by("-task__state", "pk")
     reading = captures.filter(current__task__state__in=ACTIVE)
-    return _runs(active, lambda run: run.task.stage or "Waiting for a worker") + _captures(
+    return _runs(active, lambda run: run.task.stage or _WAITING) + _captures(
         reading, lambda _: "Its files are being read"
     )
 

@@ -20,7 +20,7 @@ class PlanForm(forms.Form):
     )
     unsigned_only = forms.BooleanField(label="Leave out what is signed off", required=False)
     required_percent = forms.FloatField(
-        label="Required acceptance rate, in percent", min_value=1, max_value=100, initial=90
+        label="Required acceptance rate (%)", min_value=1, max_value=100, initial=90
     )
     size = forms.IntegerField(
         label="Sample size",

@@ -67,8 +67,7 @@ def _summary(audit: Audit, rivals: list[Audit]) -> list[Block]:
     figures = [
         ("Acceptance rate", cells.share(finding.rate)),
         ("Required", cells.share(audit.required_rate)),
-        ("Batch", audit.batch_size),
-        ("Judged", audit.sample_size),
+        ("Judged", f"{audit.sample_size:,} of {audit.batch_size:,}"),
         ("Rejected", audit.rejected),
     ]
     facts = [("Job", audit.job_title), ("Batch", audit.scope), ("Signed by", _closing(audit))]

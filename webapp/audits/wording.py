@@ -31,10 +31,12 @@ def answer(audit: Audit, finding: Finding) -> Notice:
 def cautions(audit: Audit, rivals: list[Audit]) -> list[Notice]:
     notices = []
     if rivals:
+        judged = sum(each.judged for each in rivals)
+        rejected = sum(each.rejected for each in rivals)
+        seen = f"{rejected:,} of the {judged:,} judged there did not pass"
         text = (
             f"{counted(len(rivals), 'other sample')} came from some of the same captures, and "
-            f"{sum(each.rejected for each in rivals):,} of the "
-            f"{sum(each.judged for each in rivals):,} judged there did not pass. "
+            f"{seen if judged else 'nothing was judged there'}. "
             "An interval does not hold for a sample that was picked as the best of several."
         )
         notices.append(Notice(title="This is not the only draw.", text=text, tone="warning"))

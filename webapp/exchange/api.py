@@ -8,7 +8,7 @@ from webapp.datasets.tus import Sha256
 from webapp.exchange import exports, imports
 from webapp.exchange.models import LabelExport, LabelImport, Stage
 from webapp.exchange.schemas import ExportOptions, ImportOptions, ImportSummary
-from webapp.projects.access import get_project, get_record, signed_in
+from webapp.projects.access import get_project, signed_in
 from webapp.projects.models import Right
 from webapp.tasks.schemas import TaskOut
 
@@ -55,7 +55,7 @@ def import_labels(request: HttpRequest, project_id: int, order: LabelImportIn) -
 
 @router.get("/label-imports/{int:import_id}", response=LabelImportOut)
 def read_label_import(request: HttpRequest, import_id: int) -> LabelImport:
-    return get_record(request, LabelImport.objects.defer("files"), import_id)
+    return imports.get_import(request, import_id)
 
 
 @router.post("/projects/{int:project_id}/label-exports", response={202: LabelExportOut})

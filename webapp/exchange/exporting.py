@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import cast
 
+from pipelines.core.errors import InputError
 from pipelines.exchange.offered import FORMATS, FormatName
 from pipelines.exchange.reading import read_labels
 from pipelines.exchange.writing import write_labels
@@ -26,6 +27,8 @@ def perform(attempt: Attempt) -> None:
         by_capture[revision.item.dataset_id].append(revision)
     taken: set[str] = set()
     for capture in export.project.datasets.filter(pk__in=by_capture).order_by("name"):
+        if not capture.version.task.has_succeeded:
+            raise InputError(f"The files of {capture} have not been read.", mend="Try again later.")
         with attempt.progress.stage(f"Writing the labels of {capture}"):
             files = _write(export, capture.version, by_capture[capture.pk], attempt)
         name = safe_name(capture.name)

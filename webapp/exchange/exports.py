@@ -59,7 +59,8 @@ def revisions_for(export: LabelExport) -> QuerySet[LabelRevision]:
 
 
 def get_export(request: HttpRequest, export_id: int) -> LabelExport:
-    export = get_record(request, LabelExport, export_id)
+    """In one query with its task, so that a finished task never comes without its files."""
+    export = get_record(request, LabelExport.objects.select_related("task"), export_id)
     check_sighted(request, export.dataset or export.project)
     return export
 

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import transaction
+from django.http import HttpRequest
 
 from pipelines.core.errors import InputError
 from pipelines.exchange.offered import TRUTH_FOLDER
@@ -12,6 +13,7 @@ from webapp.datasets import deliveries
 from webapp.datasets.models import Dataset, Delivery
 from webapp.exchange.models import LabelImport
 from webapp.exchange.schemas import ImportOptions
+from webapp.projects.access import get_record
 from webapp.projects.models import RIGHTS, Right, User
 from webapp.tasks.models import Lane, State
 from webapp.tasks.queue import enqueue
@@ -32,6 +34,11 @@ def start(
         options=options.model_dump(),
         task=enqueue("webapp.exchange.importing:perform", Lane.SHORT, urgent=is_urgent),
     )
+
+
+def get_import(request: HttpRequest, import_id: int) -> LabelImport:
+    """In one query with its task, so that a finished task never comes without its summary."""
+    return get_record(request, LabelImport.objects.select_related("task").defer("files"), import_id)
 
 
 def own_labels(capture: Dataset) -> dict[str, str]:

@@ -2,6 +2,8 @@ from django.db import models
 from django.urls import reverse
 
 from pipelines.exchange.offered import FORMATS
+from pipelines.files.kinds import GEOMETRY_SUFFIXES
+from pipelines.reporting.cells import counted
 from webapp.datasets.models import Dataset
 from webapp.projects.models import Project, User
 from webapp.tasks.models import Task
@@ -27,6 +29,14 @@ class LabelImport(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("label-import", args=[self.pk])
+
+    @property
+    def brought(self) -> str:
+        """What got new ground truth, in words."""
+        names = self.summary["imported"] if self.summary else []
+        photos = sum(not name.lower().endswith(GEOMETRY_SUFFIXES) for name in names)
+        words = [counted(photos, "photo")] * bool(photos) + ["the model"] * (len(names) - photos)
+        return " and ".join(words)
 
 
 class Stage(models.TextChoices):

@@ -15,7 +15,7 @@ from webapp.projects.models import Right
 
 
 def import_page(request: HttpRequest, import_id: int) -> HttpResponse:
-    order = get_record(request, LabelImport.objects.defer("files"), import_id)
+    order = imports.get_import(request, import_id)
     context = {"project": order.project, "capture": order.dataset, "order": order}
     return render(request, "exchange/import_page.html", context | {"summary": order.summary})
 

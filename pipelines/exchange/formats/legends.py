@@ -60,7 +60,8 @@ def work_out_legend(masks: Iterable[tuple[Path, Marks]], listed: ClassList) -> L
     survey = _survey(masks, listed)
     if survey.has_colour_files and (len(survey.colours) > 1 or len(listed.names) > 2):
         return _by_colour(_guess_colours(survey.colours, listed))
-    is_one_white = len(survey.values) <= 1 and min(survey.values, default=UNSURE) >= _BRIGHT
+    dimmest = min(survey.values, default=UNSURE)
+    is_one_white = dimmest >= (_BRIGHT if len(survey.values) == 1 else UNSURE - _PLAIN_MARGIN)
     is_binary = survey.has_soft_files or survey.has_colour_files or is_one_white
     if is_binary and len(listed.names) <= 2 and not survey.is_declared:
         name = listed.names[-1] if listed.names else BACKGROUND_NAME

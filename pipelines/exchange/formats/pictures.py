@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
@@ -22,6 +23,7 @@ MASKS, INSTANCES = "masks", "instances"
 VOC_MASKS, VOC_INSTANCES = "SegmentationClass", "SegmentationObject"
 
 _PHOTO_FOLDERS = {"images", "photos", "jpegimages"}
+_PNG_HEADER_BYTES = 33  # The signature and the IHDR chunk.
 # Enough runs for hundreds of masks, which are then decoded only once.
 _MOST_KEPT_RUNS = 4_000_000
 
@@ -55,25 +57,26 @@ def find(source: Source) -> Found | None:
 
 def write_indexed(path: Path, values: np.ndarray) -> None:
     """Write (H, W) uint8 or uint16 as grey levels."""
-    note = PngImagePlugin.PngInfo()
-    note.add_text(*INDEXED_NOTE)
-    _save(path, Image.fromarray(values), pnginfo=note)
+    # Pillow always filters grey rows, which makes masks several times slower to write and read.
+    options = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+    encoded = cv2.imencode(".png", values, options)[1]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(encoded[:_PNG_HEADER_BYTES])
+        PngImagePlugin.putchunk(file, b"tEXt", "\0".join(INDEXED_NOTE).encode())
+        file.write(encoded[_PNG_HEADER_BYTES:])
 
 
 def write_coloured(path: Path, values: np.ndarray, colours: list[int]) -> None:
     """Write (H, W) with a palette of 0xRRGGBB, or as plain colours where they are too many."""
     palette = np.array(colours, ">u4").view(np.uint8).reshape(-1, 4)[:, 1:]
     if len(palette) > 256:
-        _save(path, Image.fromarray(palette[values]))
-        return
-    image = Image.fromarray(values.astype(np.uint8, copy=False))
-    image.putpalette(palette.tobytes())
-    _save(path, image)
-
-
-def _save(path: Path, image: Image.Image, **options: object) -> None:
+        image = Image.fromarray(palette[values])
+    else:
+        image = Image.fromarray(values.astype(np.uint8, copy=False))
+        image.putpalette(palette.tobytes())
     path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path, "PNG", compress_level=3, **options)
+    image.save(path, "PNG", compress_level=3)
 
 
 def _choose_files(source: Source) -> tuple[dict[str, Path], dict[str, Path], bool]:

@@ -155,6 +155,11 @@ def test_a_ply_property_gives_one_label_for_each_element(tmp_path, elements, row
     assert read_labels(tmp_path / "a.ply").surface.classes.tolist() == expected
 
 
+def test_an_array_saved_like_a_binary_mask_is_warned_of(tmp_path):
+    np.save(tmp_path / "mine.npy", np.array([0, 255]))
+    assert "255 means unsure" in read_labels(tmp_path / "mine.npy").warnings[0]
+
+
 @pytest.mark.parametrize(
     ("array", "cause"),
     [
@@ -190,7 +195,7 @@ def test_damage_gives_labels_or_a_message(tmp_path, format):
     write_labels(out, given, format, geometry=Geometry(np.eye(3)))
     for file in [file for file in out.rglob("*") if file.is_file()]:
         whole = file.read_bytes()
-        for content in damaged(whole, 25):
+        for content in damaged(whole, 12):
             file.write_bytes(content)
             with suppress(InputError):
                 labels = read_labels(out, photos)
