@@ -7,25 +7,28 @@ import numpy as np
 
 from pipelines.core.errors import InputError
 from pipelines.exchange.classes import ClassList
-from pipelines.exchange.formats import models
-from pipelines.exchange.formats.runs import read_runs
+from pipelines.exchange.formats import models, runs
 from pipelines.exchange.found import Source
 from pipelines.files.faults import reading
 from pipelines.files.labels import UNSURE, Labels
 from pipelines.files.limits import MAX_GEOMETRY_BYTES, MAX_POINTS, check_limit
 
-ARRAY_FILE, RUNS_FILE, INSTANCES_FILE = "labels.npy", "labels.npz", "instances.npy"
+ARRAY_FILE, INSTANCES_FILE = "labels.npy", "instances.npy"
 
 
 def find_surface(source: Source) -> tuple[Path, Labels, ClassList] | None:
     """The surface labels' file, the labels, and the classes that the file itself names."""
     arrays = [file for file in source.with_suffix(".npz", ".npy") if file.parent == source.root]
-    named = [source.root / name for name in (RUNS_FILE, ARRAY_FILE) if source.root / name in arrays]
+    named = [
+        source.root / name
+        for name in (runs.SURFACE_FILE, ARRAY_FILE)
+        if source.root / name in arrays
+    ]
     others = set(source.files) - {*source.with_suffix(".txt", ".yaml"), *arrays[:1]}
     is_alone = not others and source.root.name != "masks"
     if file := next(iter(named or (arrays if is_alone else ())), None):
         if file.suffix.lower() == ".npz":
-            return file, read_runs(file, 1).expand(), ClassList()
+            return file, runs.read_runs(file, 1).expand(), ClassList()
         labels = Labels(_read_array(file, np.uint8))
         if (beside := file.with_name(INSTANCES_FILE)) in arrays and beside != file:
             labels = replace(labels, instances=_read_array(beside, np.uint16))

@@ -13,7 +13,7 @@ from pipelines.exchange.classes import CLASSES_FILE, LABELMAP_FILE, voc_colour, 
 from pipelines.exchange.formats import coco, models, pictures, runs, yolo
 from pipelines.exchange.label_set import LabelSet, transformed
 from pipelines.exchange.offered import FormatName
-from pipelines.exchange.surfaces import ARRAY_FILE, INSTANCES_FILE, RUNS_FILE
+from pipelines.exchange.surfaces import ARRAY_FILE, INSTANCES_FILE
 from pipelines.files.geometry import Geometry
 from pipelines.files.labels import BACKGROUND, UNSURE, Labels
 from pipelines.files.masks import mask_names, write_mask
@@ -67,7 +67,7 @@ def _facetry(order: _Order) -> None:
     for name, mask in order.masks():
         runs.write_runs((order.folder / pictures.MASKS / name).with_suffix(".npz"), mask)
     if order.labels.surface:
-        runs.write_runs(order.folder / RUNS_FILE, order.labels.surface)
+        runs.write_runs(order.folder / runs.SURFACE_FILE, order.labels.surface)
 
 
 def _indexed(order: _Order) -> None:

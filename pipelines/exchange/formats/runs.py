@@ -13,12 +13,15 @@ from pipelines.exchange.found import MOST_LABEL_FILE_BYTES, Found, Sheet, Size, 
 from pipelines.files.labels import Labels, Runs
 from pipelines.files.limits import MAX_PIXELS, check_limit
 
+SURFACE_FILE = "labels.npz"
+
 
 def find(source: Source) -> Found | None:
     files = {
         file.relative_to(source.root).with_suffix(".png").as_posix(): file
         for file in source.with_suffix(".npz")
         if file.parent.is_relative_to(source.root / "masks") or source.root.name == "masks"
+        if file != source.root / SURFACE_FILE
     }
     sheets = {
         name.removeprefix("masks/"): Sheet(file, _size(file), partial(_draw, file))

@@ -67,6 +67,14 @@ def test_a_class_keeps_its_name_where_values_are_skipped(tmp_path, format):
     assert back.classes[back.surface.classes[1]] == "panel"
 
 
+@pytest.mark.parametrize("format", ["facetry", "indexed"])
+def test_a_whole_set_may_lie_in_a_folder_called_masks(tmp_path, format):
+    write_labels(tmp_path / "masks", label_set(surface=SURFACE), format)
+    back = read_labels(tmp_path / "masks")
+    assert_same(only(back), scene())
+    assert_same(back.surface, SURFACE)
+
+
 def test_yolo_keeps_shapes_and_objects_but_not_doubt(tmp_path):
     photos = [photo_in(tmp_path / "images", orientation=6)]
     write_labels(tmp_path, label_set(photos), "yolo")
