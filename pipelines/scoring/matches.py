@@ -51,8 +51,3 @@ def matches(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
         Match.WRONG_CLASS,
     )
     return table.astype(np.uint8)[np.asarray(truth, np.uint8), np.asarray(predicted, np.uint8)]
-
-
-def as_object(labels: np.ndarray) -> np.ndarray:
-    """Labels with every class but the background made 1, for scoring an isolation."""
-    return np.where(labels == UNSURE, np.uint8(UNSURE), (labels != BACKGROUND).view(np.uint8))

@@ -34,11 +34,6 @@ class Pairing:
     photo_names: dict[str, str]
     record: dict[str, Any]  # the result's result.json
 
-    @property
-    def classes(self) -> tuple[str, ...]:
-        """The truth's, followed by any that only the result has."""
-        return OBJECT_CLASSES if self.is_object else self.result.classes
-
     def surface(self) -> tuple[np.ndarray, np.ndarray] | None:
         # A result from photos alone has a surface of its own, which no truth was drawn on.
         if "unaligned_photos" in self.record or not (self.result.surface and self.truth.surface):

@@ -36,7 +36,7 @@ def score_parts(case: Case, progress: Progress) -> Scores:
 def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
     for warning in pairing.truth.warnings:
         progress.warn(warning)
-    details = Details(classes=list(pairing.classes))
+    details = Details(classes=list(pairing.result.classes))
     values = _score_surface(pairing, details)
     _score_photos(pairing, details, progress)
     keys = next(iter(details.photos.values()), ())

@@ -9,7 +9,7 @@ from sklearn import metrics
 
 from pipelines.files.labels import UNSURE, Labels, Runs
 from pipelines.scoring.agreement import agreement
-from pipelines.scoring.matches import Match, as_object, matches
+from pipelines.scoring.matches import Match, matches
 from pipelines.scoring.overlap import confusion, mean, overlap
 
 seeds = st.integers(0, 2**32 - 1)
@@ -96,10 +96,6 @@ def test_a_masks_iou_is_pycocotools(seed):
 def test_each_item_is_told_how_it_is_right_or_wrong():
     predicted, truth = np.array([0, 2, 0, 1, 1, 1, UNSURE]), np.array([0, 2, 1, 0, 2, UNSURE, 1])
     assert matches(predicted, truth).tolist() == [*Match, Match.MISSED]
-
-
-def test_every_part_is_object_to_an_isolation():
-    assert as_object(np.array([0, 1, 4, UNSURE], np.uint8)).tolist() == [0, 1, 1, UNSURE]
 
 
 @settings(max_examples=15)
