@@ -21,7 +21,9 @@ from pipelines.networks.prompts import Prompt, Segmenter, upright_positions
 # The network's training size. Its sides are multiples of the step.
 _LONGEST_SIDE = 1024
 _SIDE_STEP = 32
-# Each takes up to 8 MB.
+# The area decides how long a click takes.
+_MOST_PIXELS = 700_000
+# Each takes about 5 MB.
 _KEPT_PHOTOS = 12
 
 
@@ -62,17 +64,20 @@ def outline(
 
 
 def _trace(prepared: _Prepared, prompt: Prompt) -> np.ndarray:
-    if prompt.box is not None or len(prompt.inside) + len(prompt.outside) > 1:
-        return prepared.segmenter.settle(prepared.embedding, prompt)
     proposals = prepared.segmenter.propose(prepared.embedding, [prompt])
-    return proposals.logits[0, proposals.quality.argmax()]
+    logits = proposals.logits[0, proposals.quality.argmax()]
+    if len(prompt.inside) + len(prompt.outside) < 2:
+        return logits
+    # Several clicks leave a ragged mask, which the network tidies when it is shown it.
+    return prepared.segmenter.settle(prepared.embedding, prompt, logits)
 
 
 def _embed(path: Path) -> _Prepared:
     photo = open_photo(path, path.name)
     upright = turn_upright(photo.read(_LONGEST_SIDE), photo.orientation)
     size = np.array(upright.shape[1::-1])
-    steps = np.ceil(size / size.max() * _LONGEST_SIDE / _SIDE_STEP - 0.5).clip(min=1)
+    scale = min(_LONGEST_SIDE / size.max(), np.sqrt(_MOST_PIXELS / size.prod()))
+    steps = np.ceil(size * scale / _SIDE_STEP - 0.5).clip(min=1)
     picture = cv2.resize(upright, (steps * _SIDE_STEP).astype(int).tolist())
     segmenter = Network(Progress()).segmenter()
     return _Prepared(photo, segmenter, next(segmenter.embed([picture])))

@@ -41,4 +41,5 @@ SPREAD = Job(
     input_kind="capture",
     output_kind="files",
     run="pipelines.annotate.run:run",
+    is_slow=True,
 )

@@ -68,7 +68,7 @@ def lift_with_scouts(
 
 def _scouts(canvas: Canvas, lifting: Lifting, used: set[str]) -> list[View]:
     survey = canvas.survey
-    means = canvas.patch_means(np.column_stack([lifting.labels != BACKGROUND, lifting.known]))
+    means = canvas.patch_means(np.column_stack([lifting.labels != BACKGROUND, lifting.lead]))
     areas = np.bincount(canvas.patches, canvas.surface.areas)
     is_labelled = means[:, 0] > 0.5
     wanted = areas * canvas.patch_prices.grown(is_labelled, 2) * (1 - 2 * means[:, 1]).clip(min=0)

@@ -53,11 +53,13 @@ def _traced(
     expected = expected_in(shot, lifting.labels)
     values, sizes = np.unique(expected[expected > BACKGROUND].astype(int), return_counts=True)
     least_fit = _LEAST_FIT_ALONE if len(values) == 1 else _LEAST_FIT_AMONG_OTHERS
+    # Where the surface's label is only a guess, the network is left to see for itself.
+    sureness = np.nan_to_num(expected_in(shot, lifting.lead), nan=1)
     traced, misfit = {}, 0.0
     for value, size in zip(values, sizes, strict=True):
         if size >= _FEWEST_CELLS:
             own = np.where(np.isnan(expected), np.nan, expected == value)
-            logits, fit = trace(segmenter, embedding, own, silhouettes)
+            logits, fit = trace(segmenter, embedding, own, silhouettes.is_exact, sureness)
             misfit += (1 - fit) * size / sizes.sum()
             if fit >= least_fit:
                 traced[value] = logits

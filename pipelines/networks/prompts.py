@@ -33,11 +33,8 @@ class Segmenter(Protocol):
     def propose(self, embedding: Any, prompts: Sequence[Prompt]) -> Proposals:
         """Masks for the prompts on one embedded picture."""
 
-    def settle(self, embedding: Any, prompt: Prompt, guess: np.ndarray | None = None) -> np.ndarray:
-        """The one reading (H / 4, W / 4) of a prompt that leaves little doubt.
-
-        `guess` holds logits of that shape to improve on.
-        """
+    def settle(self, embedding: Any, prompt: Prompt, guess: np.ndarray) -> np.ndarray:
+        """The prompt's one best reading (H / 4, W / 4), given logits to improve on."""
 
 
 def upright_positions(stored: np.ndarray, orientation: int) -> np.ndarray:

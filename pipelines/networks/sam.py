@@ -51,12 +51,10 @@ class Sam:
                 yield embedding
 
     def propose(self, embedding: Embedding, prompts: Sequence[Prompt]) -> Proposals:
-        return self._decode(embedding, prompts, None, several=True)
+        return self._decode(embedding, prompts, None)
 
-    def settle(
-        self, embedding: Embedding, prompt: Prompt, guess: np.ndarray | None = None
-    ) -> np.ndarray:
-        return self._decode(embedding, [prompt], guess, several=False).logits[0, 0]
+    def settle(self, embedding: Embedding, prompt: Prompt, guess: np.ndarray) -> np.ndarray:
+        return self._decode(embedding, [prompt], guess).logits[0, 0]
 
     @torch.inference_mode()
     def encode(self, pictures: list[np.ndarray]) -> list[Embedding]:
@@ -84,7 +82,6 @@ class Sam:
         embedding: Embedding,
         prompts: Sequence[Prompt],
         guess: np.ndarray | None,
-        several: bool,
     ) -> Proposals:
         fine, middle, coarse = (
             embedding[level].to(self.device, torch.float32)[None]
@@ -102,7 +99,7 @@ class Sam:
             image_positional_embeddings=self._positions(*coarse.shape[2:]),
             sparse_prompt_embeddings=tokens,
             dense_prompt_embeddings=dense,
-            multimask_output=several,
+            multimask_output=guess is None,
             high_resolution_features=[fine, middle],
         )
         return Proposals(logits[0].cpu().numpy(), quality[0].cpu().numpy())

@@ -39,7 +39,7 @@ class Lifting:
 
     labels: np.ndarray  # uint8
     uncertainty: np.ndarray  # 0..1
-    known: np.ndarray  # 0..1: how well labelled photos see the element
+    lead: np.ndarray  # 0..1: how far the labels that see the element favour its class
     claimed: np.ndarray  # 0..1: how firmly they show a class there, and not background
 
     def silhouettes(self, canvas: Canvas) -> Silhouettes:
@@ -67,11 +67,12 @@ def lift(
     if crf and len(poll.classes) > 1:
         columns = _with_small_parts(canvas, poll, columns, _smoothed(canvas, poll, columns))
     labels = poll.classes[columns]
-    doubt = (1 - poll.lead(columns).clip(min=0)) * (0.2 + 0.8 * poll.filling.dispute)
+    lead = poll.lead(columns).clip(min=0)
+    doubt = (1 - lead) * (0.2 + 0.8 * poll.filling.dispute)
     if painted is not None:
         labels = np.where(painted == UNSURE, labels, painted)
     claimed = poll.verdicts[:, poll.classes != BACKGROUND].max(axis=1, initial=0)
-    return Lifting(labels, doubt, poll.known, claimed)
+    return Lifting(labels, doubt, lead, claimed)
 
 
 class _Poll:

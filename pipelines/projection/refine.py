@@ -28,7 +28,8 @@ def refined_masks(
 ) -> Iterator[np.ndarray]:
     """(H, W) bool for each view."""
     for shot, embedding in close_ups(segmenter, silhouettes, views):
-        logits, fit = trace(segmenter, embedding, expected_in(shot, silhouettes.part), silhouettes)
+        expected = expected_in(shot, silhouettes.part)
+        logits, fit = trace(segmenter, embedding, expected, silhouettes.is_exact)
         if fit < _LEAST_FIT:
             yield silhouettes.mask(shot.view.camera)
         else:
@@ -53,16 +54,20 @@ def expected_in(shot: Shot, values: np.ndarray) -> np.ndarray:
 
 
 def trace(
-    segmenter: Segmenter, embedding: Any, expected: np.ndarray, silhouettes: Silhouettes
+    segmenter: Segmenter,
+    embedding: Any,
+    expected: np.ndarray,
+    is_exact: bool,
+    sureness: np.ndarray | float = 1.0,
 ) -> tuple[np.ndarray, float]:
-    """The logits of what is `expected` to be 1, and how well the network's mask fitted that."""
+    """The logits of what is `expected` to be 1, and how well the network's mask fitted that.
+
+    An expectation that `is_exact` corrects the network, as far as its `sureness` (0 to 1) goes.
+    """
     if not (expected == 1).any():
         return np.full(expected.shape, -1, np.float32), 0.0
-    logits, fit = best_mask(segmenter, embedding, expected)
-    # A cloud's discs bulge and miss thin parts, so its outline is no guide.
-    if silhouettes.scene.faces is not None:
-        logits = logits + _pull(expected)
-    return _without_blobs(logits, expected == 1), fit
+    logits, fit = best_mask(segmenter, embedding, expected, sureness)
+    return _without_blobs(logits + is_exact * sureness * _pull(expected), expected == 1), fit
 
 
 def in_photo(shot: Shot, logits: Mapping[int, np.ndarray]) -> np.ndarray:

@@ -81,17 +81,23 @@ def embedded(segmenter: Segmenter, shots: Iterable[Shot]) -> Iterator[tuple[Shot
 
 
 def best_mask(
-    segmenter: Segmenter, embedding: Any, expected: np.ndarray
+    segmenter: Segmenter, embedding: Any, expected: np.ndarray, sureness: np.ndarray | float = 1.0
 ) -> tuple[np.ndarray, float]:
-    """The logits (S, S) most like `expected` (1, 0, or NaN without geometry), and their IoU."""
+    """The logits (S, S) most like `expected` (1, 0, or NaN without geometry), and their IoU.
+
+    The lower the cells' `sureness` (0 to 1), the more a mask's own crispness decides.
+    """
     proposals = segmenter.propose(embedding, prompts_for(expected == 1))
-    logits = proposals.logits.reshape(-1, *expected.shape)
-    masks = logits > 0
+    logits = proposals.logits.reshape(-1, expected.size)
+    weights = np.clip(0.2 + 1.6 * sureness, 0, 1)
+    wanted = ((expected == 1) * weights).ravel()
     # A pixel without geometry may be a hole in the object, so it counts for less.
-    excess = masks[:, expected == 0].sum(axis=1) + 0.3 * masks[:, np.isnan(expected)].sum(axis=1)
-    fits = masks[:, expected == 1].sum(axis=1) / ((expected == 1).sum() + excess)
-    best = np.argmax(fits + 0.2 * proposals.quality.ravel())
-    return logits[best], float(fits[best])
+    unwanted = ((expected == 0) * weights + 0.3 * np.isnan(expected)).ravel()
+    fits = ((logits > 0) @ wanted) / (wanted.sum() + (logits > 0) @ unwanted)
+    crispness = (logits > 1).sum(axis=1) / ((logits > -1).sum(axis=1) + 1)
+    doubt = np.mean((1 - sureness) * (expected == 1)) / np.mean(expected == 1)
+    best = np.argmax(fits + 0.2 * proposals.quality.ravel() + doubt * crispness)
+    return logits[best].reshape(expected.shape), float(fits[best])
 
 
 def prompts_for(region: np.ndarray) -> list[Prompt]:

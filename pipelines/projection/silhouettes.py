@@ -35,6 +35,8 @@ class Silhouettes:
         self.occluders = solid[pieces]
         corners = np.flatnonzero(part) if scene.faces is None else np.unique(scene.faces[part])
         self.points = scene.vertices[corners]
+        # A cloud's discs bulge and miss thin parts.
+        self.is_exact = scene.faces is not None
 
     def look(self, camera: Camera) -> Sight:
         """The part and what really hides it.
