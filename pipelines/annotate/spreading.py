@@ -1,16 +1,15 @@
 """From a person's labels to those of the whole surface."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from pipelines.annotate.tracing import propose
 from pipelines.capture.capture import View
 from pipelines.core.progress import Progress
-from pipelines.files.labels import BACKGROUND, UNSURE
+from pipelines.files.labels import BACKGROUND
 from pipelines.networks.prompts import Segmenter
 from pipelines.projection.canvas import Canvas
-from pipelines.projection.lifting import Lifting, lift
+from pipelines.projection.given import Given
+from pipelines.projection.lifting import Lifting
 from pipelines.projection.sightings import Sighting, sighting_of
 
 _ROUNDS = 2
@@ -19,50 +18,27 @@ _SCOUTS_PER_ROUND = 4
 _SCOUT_TRUST = 0.5
 # A photo is scouted only if it shows this share of the labelled surface for the first time.
 _LEAST_NEWS = 0.02
-# A surface is finished where this share of what the photos label is painted on it too.
-_FINISHED = 0.9
-
-
-def read_painting(canvas: Canvas, painting: np.ndarray, sightings: list[Sighting]) -> np.ndarray:
-    """The full model's `painting`, with unsure wherever nobody has decided.
-
-    An editor starts with background everywhere, so that may only mean "not painted yet". It is
-    taken so where the labelled photos show that much of the object is still bare.
-    """
-    if not sightings:
-        return painting
-    from_photos = lift(canvas, sightings, crf=False)
-    shown = canvas.surface.areas * from_photos.claimed * (from_photos.labels != BACKGROUND)
-    is_painted = canvas.from_full(painting) != BACKGROUND
-    if shown @ is_painted >= _FINISHED * shown.sum():
-        return painting
-    return np.where(painting == BACKGROUND, np.uint8(UNSURE), painting)
 
 
 def lift_with_scouts(
-    canvas: Canvas,
+    given: Given,
     lifting: Lifting,
-    sightings: list[Sighting],
-    painted: np.ndarray | None,
-    labelled: Iterable[str],
     segmenter: Segmenter,
     progress: Progress,
 ) -> Lifting:
     """Have the network trace the photos that show most of what was guessed, and lift again."""
-    used = set(labelled)
+    canvas, used = given.canvas, set(given.labels.photos)
+    sightings: list[Sighting] = []
     for done in range(_ROUNDS):
         scouts = _scouts(canvas, lifting, used)
         if not scouts:
             break
         for index, proposal in enumerate(propose(canvas, lifting, scouts, segmenter), 1):
             picture = proposal.runs.expand().classes
-            sightings = [
-                *sightings,
-                sighting_of(canvas, proposal.view.camera, picture, _SCOUT_TRUST),
-            ]
+            sightings.append(sighting_of(canvas, proposal.view.camera, picture, _SCOUT_TRUST))
             used.add(proposal.view.photo.name)
             progress.advance(done + index / len(scouts), _ROUNDS)
-        lifting = lift(canvas, sightings, painted)
+        lifting = given.lift(sightings)
     return lifting
 
 

@@ -7,16 +7,13 @@ surface. Only a few small photos are read, and no more of them than it takes to 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Literal
 
 import cv2
 import numpy as np
 
 from pipelines.capture.capture import Capture, View
-from pipelines.capture.choice import CaptureChoice
 from pipelines.capture.frames import AS_IT_IS, Frame
-from pipelines.capture.inventory import open_capture
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.geometry import Geometry
@@ -97,13 +94,6 @@ def align(capture: Capture, progress: Progress, fit: Fit | None = None) -> Captu
     if fit.verdict != "fits":
         progress.warn(fit.message)
     return trusted(replace(capture, frames=[fit.frame]))
-
-
-def open_aligned(path: Path, choice: CaptureChoice, progress: Progress) -> Capture:
-    """Read a capture for a job, with its cameras in the geometry's frame."""
-    with progress.stage("Reading the capture"):
-        capture = open_capture(path, choice, progress)
-    return align(capture, progress) if choice.check_poses else trusted(capture)
 
 
 def trusted(capture: Capture) -> Capture:

@@ -1,5 +1,6 @@
 """A capture's surface, ready to take labels: of a workable size, in patches, and in colour."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pipelines.capture.capture import Capture, View
+from pipelines.core.progress import Progress
 from pipelines.files.geometry import Geometry
+from pipelines.projection.alignment import align, measure_fit, trusted
 from pipelines.projection.graph import Graph
 from pipelines.projection.site import Frame, Site
 from pipelines.projection.surface import Surface, group_means
@@ -98,6 +101,20 @@ class Canvas:
                 distances += self.spacing * np.linalg.norm(steps, axis=2) / _OTHER_COLOUR
             full[near] = labels[nearest[np.arange(len(nearest)), distances.argmin(axis=1)]]
         return full
+
+
+def study(capture: Capture, check_poses: bool, progress: Progress) -> Canvas:
+    """The canvas of a capture as it was read. Poses nearly always fit, so it does not wait."""
+    with ThreadPoolExecutor(1) as pool:
+        hoped_for = pool.submit(Canvas.of, trusted(capture))
+        if check_poses:
+            with progress.stage("Checking the poses"):
+                fit = measure_fit(capture.views, capture.geometry, capture.frames)
+            aligned = align(capture, progress, fit)
+            if fit.frame is not capture.frames[0]:
+                hoped_for = pool.submit(Canvas.of, aligned)
+        with progress.stage("Studying the model"):
+            return hoped_for.result()
 
 
 def _element_colours(geometry: Geometry) -> np.ndarray | None:

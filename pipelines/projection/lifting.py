@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 
 import numpy as np
@@ -12,7 +12,7 @@ from pipelines.core.errors import InputError
 from pipelines.files.labels import BACKGROUND, UNSURE
 from pipelines.projection.canvas import Canvas
 from pipelines.projection.crf import dense_crf
-from pipelines.projection.filling import fill
+from pipelines.projection.filling import Filling, fill
 from pipelines.projection.palette import colour_logits
 from pipelines.projection.sightings import Sighting
 from pipelines.projection.silhouettes import Silhouettes
@@ -20,7 +20,7 @@ from pipelines.projection.threads import in_threads
 
 # The poses of up to this many photos are corrected. Among more, their errors cancel.
 _FEW_PHOTOS = 24
-_REGISTRATIONS = 2
+_REGISTRATIONS = 3
 # The weight of photos at which their verdict counts for half.
 _HALF_SURE = 0.5
 # In logits: a unanimous verdict, and the label of the element's patch.
@@ -60,7 +60,7 @@ def lift(
     few = list(islice(sightings, _FEW_PHOTOS + 1))
     poll = _Poll(canvas, chain(few, sightings), painted)
     for _ in range(_REGISTRATIONS if 0 < len(few) <= _FEW_PHOTOS else 0):
-        labels = poll.classes[poll.logits().argmax(axis=1)]
+        labels = np.where(poll.known > 0, poll.classes[poll.verdicts.argmax(axis=1)], UNSURE)
         few = list(in_threads(partial(Sighting.registered, labels=labels), few))
         poll = _Poll(canvas, few, painted)
     columns = poll.logits().argmax(axis=1)
@@ -103,7 +103,11 @@ class _Poll:
         self.classes = np.array(sorted(verdicts), np.uint8)
         self.verdicts = np.column_stack([verdicts[value] for value in sorted(verdicts)])
         self.known = self.verdicts.max(axis=1)
-        self.filling = fill(canvas, self.verdicts, self.classes != BACKGROUND)
+        self._canvas = canvas
+
+    @cached_property
+    def filling(self) -> Filling:
+        return fill(self._canvas, self.verdicts, self.classes != BACKGROUND)
 
     def logits(self) -> np.ndarray:
         is_filled = self.filling.columns[:, None] == np.arange(len(self.classes))
