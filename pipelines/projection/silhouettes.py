@@ -66,7 +66,8 @@ class Silhouettes:
         size = (right - left, bottom - top)
         covered = cv2.resize(drawn, size) > 127
         if labels is not None:
-            classes = _without_gaps(sight.paint(labels))
+            classes = sight.paint(labels) if self.is_exact else self._dots(sight, labels)
+            classes = _without_gaps(classes)
             covered = covered * cv2.resize(classes, size, interpolation=cv2.INTER_NEAREST_EXACT)
         picture[top:bottom, left:right] = covered
         return picture, sight
@@ -83,6 +84,15 @@ class Silhouettes:
         left, top, right, bottom = np.clip(corners, 0, size).astype(int).ravel().tolist()
         return (left, top, right, bottom) if left < right and top < bottom else None
 
+    def _dots(self, sight: Sight, labels: np.ndarray) -> np.ndarray:
+        """Each visible point's label in its own pixel, since its disc overlaps what lies behind."""
+        seen = np.flatnonzero(np.bincount(sight.elements.ravel() + 1)[1:])
+        pixels = np.nan_to_num(sight.camera.project(self.scene.vertices[seen])[0])
+        columns, rows = pixels.clip(0, np.subtract(sight.elements.shape[::-1], 1)).astype(int).T
+        dots = np.zeros(sight.elements.shape, np.uint8)
+        dots[rows, columns] = labels[seen]
+        return dots
+
     def _join_discs(self, drawn: np.ndarray, sight: Sight) -> np.ndarray:
         """Close the gaps between a cloud's discs, and take back what they add to its outline."""
         seen = drawn > 0
@@ -91,7 +101,7 @@ class Silhouettes:
         radii = self.scene.radii[sight.elements[seen]] * sight.nearness[seen]
         radius = min(float(np.median(radii)) * sight.camera.lens.matrix[0, 0], len(drawn) / 16)
         grown = cv2.distanceTransform(255 - drawn, cv2.DIST_L2, 3) <= radius
-        inner = cv2.distanceTransform(grown.view(np.uint8), cv2.DIST_L2, 3) > 1.7 * radius
+        inner = cv2.distanceTransform(grown.view(np.uint8), cv2.DIST_L2, 3) > 2 * radius
         return inner.view(np.uint8) * np.uint8(255)
 
 
