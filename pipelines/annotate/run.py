@@ -5,7 +5,7 @@ from typing import Any
 
 from pipelines.annotate.spec import SpreadSettings
 from pipelines.annotate.spreading import lift_with_scouts
-from pipelines.annotate.tracing import Proposal, propose
+from pipelines.annotate.tracing import Proposal, Proposer
 from pipelines.capture.capture import Capture
 from pipelines.capture.inventory import open_capture
 from pipelines.core.job import Order, Outcome
@@ -31,12 +31,13 @@ def run(order: Order, settings: SpreadSettings) -> Outcome:
     with progress.stage("Labelling the surface"):
         given = Given(canvas, labels, progress)
         lifting = given.lift()
-    if segmenter := network.segmenter() if is_refining else None:
+    proposer = Proposer(canvas, network.segmenter() if is_refining else None)
+    if is_refining:
         with progress.stage("Looking at the other sides"):
-            lifting = lift_with_scouts(given, lifting, segmenter, progress)
+            lifting = lift_with_scouts(given, lifting, proposer, progress)
     with progress.stage("Proposing the masks"):
         views = [view for view in canvas.site.views if view.photo.name not in labels.photos]
-        made = propose(canvas, lifting, views, segmenter)
+        made = proposer.propose(lifting, views)
         proposals = [next(made) for _ in progress.each(views)]
     with progress.stage("Saving the labels"):
         masks = LazyLabels({each.view.photo.name: each.runs.expand for each in proposals})

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from pipelines.annotate.tracing import propose
+from pipelines.annotate.tracing import Proposer
 from pipelines.capture.capture import View
 from pipelines.core.progress import Progress
 from pipelines.files.labels import BACKGROUND
-from pipelines.networks.prompts import Segmenter
 from pipelines.projection.canvas import Canvas
 from pipelines.projection.given import Given
 from pipelines.projection.lifting import Lifting
@@ -23,7 +22,7 @@ _LEAST_NEWS = 0.02
 def lift_with_scouts(
     given: Given,
     lifting: Lifting,
-    segmenter: Segmenter,
+    proposer: Proposer,
     progress: Progress,
 ) -> Lifting:
     """Have the network trace the photos that show most of what was guessed, and lift again."""
@@ -33,7 +32,7 @@ def lift_with_scouts(
         scouts = _scouts(canvas, lifting, used)
         if not scouts:
             break
-        for index, proposal in enumerate(propose(canvas, lifting, scouts, segmenter), 1):
+        for index, proposal in enumerate(proposer.propose(lifting, scouts), 1):
             picture = proposal.runs.expand().classes
             sightings.append(sighting_of(canvas, proposal.view.camera, picture, _SCOUT_TRUST))
             used.add(proposal.view.photo.name)

@@ -18,6 +18,7 @@ _LEAST_FIT = 0.5
 # The silhouette's say, in logits for each cell of distance from its outline, up to a reach.
 _PULL = 0.7
 _REACH = 6.0
+# Where there is no geometry at all, the model may simply have a hole.
 _UNMODELLED = 0.3
 # A separate blob stays only if the silhouette covers this share of it.
 _LEAST_BACKING = 0.2
@@ -29,7 +30,8 @@ def refined_masks(
     """(H, W) bool for each view."""
     for shot, embedding in close_ups(segmenter, silhouettes, views):
         expected = expected_in(shot, silhouettes.part)
-        logits, fit = trace(segmenter, embedding, expected, silhouettes.is_exact)
+        say = np.where(np.isnan(expected), _UNMODELLED, 1) * silhouettes.is_exact
+        logits, fit = trace(segmenter, embedding, expected, say)
         if fit < _LEAST_FIT:
             yield silhouettes.mask(shot.view.camera)
         else:
@@ -57,17 +59,18 @@ def trace(
     segmenter: Segmenter,
     embedding: Any,
     expected: np.ndarray,
-    is_exact: bool,
+    say: np.ndarray,
     sureness: np.ndarray | float = 1.0,
 ) -> tuple[np.ndarray, float]:
     """The logits of what is `expected` to be 1, and how well the network's mask fitted that.
 
-    An expectation that `is_exact` corrects the network, as far as its `sureness` (0 to 1) goes.
+    Each cell's `say`, from 0 to 1, is how far the expectation corrects the network there.
     """
     if not (expected == 1).any():
         return np.full(expected.shape, -1, np.float32), 0.0
     logits, fit = best_mask(segmenter, embedding, expected, sureness)
-    return _without_blobs(logits + is_exact * sureness * _pull(expected), expected == 1), fit
+    logits = (logits + say * _pull(expected == 1)).astype(np.float32)
+    return _without_blobs(logits, expected == 1), fit
 
 
 def in_photo(shot: Shot, logits: Mapping[int, np.ndarray]) -> np.ndarray:
@@ -82,13 +85,12 @@ def in_photo(shot: Shot, logits: Mapping[int, np.ndarray]) -> np.ndarray:
     return picture
 
 
-def _pull(expected: np.ndarray) -> np.ndarray:
+def _pull(inside: np.ndarray) -> np.ndarray:
     """Logits that overrule the network where it hesitates far from the model's own outline."""
-    inside = (expected == 1).astype(np.uint8)
-    depth, gap = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (inside, 1 - inside))
-    # Where there is no geometry at all, the model may simply have a hole.
-    against = np.minimum(gap, _REACH) * np.where(expected == 0, 1, _UNMODELLED)
-    return _PULL * (np.minimum(depth, _REACH) - against).astype(np.float32)
+    depth, gap = (
+        cv2.distanceTransform(side.astype(np.uint8), cv2.DIST_L2, 3) for side in (inside, ~inside)
+    )
+    return _PULL * (np.minimum(depth, _REACH) - np.minimum(gap, _REACH))
 
 
 def _without_blobs(logits: np.ndarray, silhouette: np.ndarray) -> np.ndarray:

@@ -12,8 +12,8 @@ from webapp.annotations.access import check_sighted
 from webapp.datasets.models import Dataset, Item
 from webapp.parts import starting
 from webapp.parts.forms import StartForm
-from webapp.projects.access import get_record, signed_in
 from webapp.projects import classes
+from webapp.projects.access import get_record, signed_in
 from webapp.projects.models import Right
 from webapp.runs import viewing
 from webapp.runs.models import Run

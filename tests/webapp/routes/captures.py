@@ -49,6 +49,8 @@ BODIES = {
     "check": '{"files": []}',
     "deliveries": '{"files": {}}',
     "verdict": '{"verdict": "accepted"}',
+    "spread": '{"settings": {"labels": "masks"}}',
+    "parts": '{"settings": {"masks": "masks"}}',
 }
 
 

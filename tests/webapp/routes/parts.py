@@ -1,6 +1,6 @@
-from pipelines.parts.spec import PARTS
 from tests.webapp.cast import work
-from webapp.runs import running
+from tests.webapp.reporting import import_truth
+from webapp.parts import starting
 
 ROUTES = {
     "captures/<capture_id>/parts": ("GET", "POST"),
@@ -8,8 +8,11 @@ ROUTES = {
     "api/captures/<capture_id>/parts": ("", "POST"),
     "api/runs/<run_id>/parts": ("GET", ""),
 }
-BODIES = {"parts": {}}
+BODIES = {}
 
 
 def records(run, viewer):
-    return {}
+    import_truth(run)
+    parts = starting.start(run.dataset, run.author, "auto")
+    work()
+    return {"run_id": parts.pk}
