@@ -1,6 +1,6 @@
+from pipelines.parts.spec import PARTS
 from tests.webapp.cast import work
-from tests.webapp.reporting import import_truth
-from webapp.parts import starting
+from webapp.runs import running
 
 ROUTES = {
     "captures/<capture_id>/parts": ("GET", "POST"),
@@ -12,7 +12,6 @@ BODIES = {}
 
 
 def records(run, viewer):
-    import_truth(run)
-    parts = starting.start(run.dataset, run.author, "auto")
+    parts = running.start(run.dataset, run.author, PARTS, {"masks": "masks"})
     work()
     return {"run_id": parts.pk}
