@@ -37,10 +37,12 @@ export class Labelling {
     this.scratch = { elements: new Int32Array(count), values: new Uint8Array(count) };
   }
 
-  /** Adds to the edit under way, which has one `value`, and ends in `finish` or `abandon`. */
-  paint(drawn: Int32Array, value: number, mayPaintOver: (value: number) => boolean): void {
+  /**
+   * Adds to the edit under way, which has one `value`, and ends in `finish` or `abandon`.
+   * `isOpen` says for each class whether it may be painted over.
+   */
+  paint(drawn: Int32Array, value: number, isOpen: Uint8Array): void {
     const { shown, groups } = this;
-    const isOpen = Uint8Array.from({ length: 256 }, (_, each) => +mayPaintOver(each));
     if (!groups) {
       this.set(drawn, 0, drawn.length, value, isOpen);
       return;

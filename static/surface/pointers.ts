@@ -25,6 +25,8 @@ export class Pointers {
   /** Once there is a pen, fingers only move the camera, so that a resting hand paints nothing. */
   private hasPen = false;
   private isSpaceDown = false;
+  /** The canvas's, when it was last pressed. Asking at every move would lay the page out again. */
+  private corner: Point = { x: 0, y: 0 };
 
   /** Where `begin` gives no gesture, the press turns the model. */
   constructor(
@@ -75,6 +77,7 @@ export class Pointers {
     if (this.held && !this.held.isFinger) return;
     // A second finger shows that the first was the start of a pinch.
     this.cancel();
+    this.corner = canvas.getBoundingClientRect();
     const isForTool = isFinger
       ? event.isPrimary && !this.hasPen
       : button === 0 || button === PEN_ERASER;
@@ -108,7 +111,6 @@ export class Pointers {
   }
 
   private pointOf({ clientX, clientY }: PointerEvent): Point {
-    const { left, top } = this.stage.canvas.getBoundingClientRect();
-    return { x: clientX - left, y: clientY - top };
+    return { x: clientX - this.corner.x, y: clientY - this.corner.y };
   }
 }

@@ -34,8 +34,8 @@ export class Tools {
     on(root, "input", "input", () => this.showSettings());
     // Keys belong to the model again once a setting has been made by hand.
     on(root, "pointerup", ".floating", () => find(root, "canvas").focus());
-    on(root, "pointermove", "canvas", (_, { offsetX, offsetY }) => {
-      find(root, ".brush-ring").style.translate = `${offsetX}px ${offsetY}px`;
+    on(root, "pointermove", "canvas", (_, { clientX, clientY }) => {
+      find(root, ".brush-ring").style.translate = `${clientX}px ${clientY}px`;
     });
     onKeys({
       ...Object.fromEntries(

@@ -12,6 +12,8 @@ export class Workpiece {
   private readonly sight: Sight;
   /** What is in front in each pixel, kept while the view stays as it is. */
   private drawn?: Uint32Array;
+  /** For each class, whether it may be painted over. */
+  private isOpen = new Uint8Array(256);
 
   constructor(
     readonly desk: Desk,
@@ -42,7 +44,7 @@ export class Workpiece {
   }
 
   paint(elements: Int32Array, value: number): void {
-    this.labelling.paint(elements, value, (each) => this.desk.palette.mayPaintOver(each));
+    this.labelling.paint(elements, value, this.isOpen);
   }
 
   /** Starts an edit, and gives the function that paints what lies under a shape on the canvas. */
@@ -78,7 +80,9 @@ export class Workpiece {
   }
 
   restyle(): void {
-    const { colours, hidden, opacity } = this.desk.palette;
+    const { palette } = this.desk;
+    const { colours, hidden, opacity } = palette;
+    this.isOpen = this.isOpen.map((_, value) => +palette.mayPaintOver(value));
     // The background keeps the model's own colours, so that painted parts stand out from it.
     this.viewer.setPalette({ ...Object.fromEntries(colours), 0: "" });
     this.viewer.setHidden(hidden);

@@ -43,6 +43,7 @@ export class Model {
   private readonly corners: number;
   private readonly tables: Record<"labels" | "doubts" | "palette" | "hidden", Table>;
   private labels: Uint8Array = new Uint8Array();
+  private areLabelsNew = false;
 
   static async of(preview: Preview): Promise<Model> {
     const textures = preview.materials.map(({ texture }) => texture && decode(texture));
@@ -73,13 +74,16 @@ export class Model {
     this.object.frustumCulled = false;
     this.object.layers.enable(PICKABLE);
     this.object.onBeforeRender = (renderer) => {
+      if (this.areLabelsNew) this.tables.labels.set(this.labels);
+      this.areLabelsNew = false;
       this.uniforms.viewHeight.value = renderer.getCurrentViewport(new Vector4()).height;
     };
   }
 
+  /** They are read at the next picture. */
   setLabels(labels: Uint8Array): void {
     this.labels = labels;
-    this.tables.labels.set(labels);
+    this.areLabelsNew = true;
   }
 
   setDoubts(doubts: Uint8Array): void {

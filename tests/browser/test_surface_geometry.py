@@ -72,7 +72,7 @@ EDITS = """([start, groups, steps]) => {
   labelling.replace({ lengths: start.map(() => 1), classes: start }, false);
   return steps.map(([step, value, locked, drawn]) => {
     if (step === "undo" || step === "redo") labelling[step]();
-    else labelling.paint(drawn, value, (each) => each !== locked);
+    else labelling.paint(drawn, value, new Uint8Array(256).map((_, each) => each !== locked));
     const meanwhile = labelling.runs();
     if (step === "finish" || step === "abandon") labelling[step]();
     return [meanwhile, labelling.runs(), [...labelling.shown]];
