@@ -20,15 +20,15 @@ class Studio:
 
     def __init__(self, server, folder, photos):
         self.server = server
-        _, self.welcome, _, self.token = server.add_user("manager")
-        self.api = server.api(self.token)
+        _, self.welcome, _, token = server.add_user("manager")
+        self.api = server.api(token)
         x, y, radius = DISC
         for number in range(photos):
             picture = Image.new("RGB", (WIDTH, HEIGHT), (150, 150, 150 + number))
             ImageDraw.Draw(picture).circle((x, y), radius, "#c02020")
             (exif := Image.Exif())[274] = number + 1 if number < 8 else 1
             picture.save(folder / f"{number:02}.jpg", exif=exif)
-        subprocess.run(server.push_command(self.token, folder), check=True, capture_output=True)
+        subprocess.run(server.push_command(token, folder), check=True, capture_output=True)
         listed = wait_for(lambda: self.api.get("/captures/1/labels").json()["items"])
         self.items = [entry["item_id"] for entry in listed]
         self.unused = iter(self.items[8:])

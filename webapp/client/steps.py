@@ -1,10 +1,10 @@
 """What the commands that talk to a server have in common."""
 
+import argparse
 import os
 import tempfile
 import time
 import zipfile
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from pipelines.core.errors import InputError
@@ -37,6 +37,12 @@ def list_files(source: Path) -> dict[str, LocalFile]:
     if not found:
         raise InputError("This folder is empty.", file=source)
     return found
+
+
+def connect(arguments: argparse.Namespace) -> tuple[Connection, int]:
+    """The server and the project that the options name."""
+    server = Connection(arguments.url, arguments.token, Progress())
+    return server, find_project(server, arguments.project)
 
 
 def find_project(server: Connection, name: str, *, or_make: bool = False) -> int:
@@ -84,12 +90,15 @@ def download(server: Connection, path: str, out: Path, progress: Progress) -> No
     out.parent.mkdir(parents=True, exist_ok=True)
     with progress.stage("Downloading"), tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         archive, staged = Path(scratch, "result.zip"), Path(scratch, "result")
-        server.persist(partial(_fetch, server, f"/api{path}", archive))
+        fetch(server, path, archive)
         with zipfile.ZipFile(archive) as opened:
             opened.extractall(staged)
         publish(staged, out)
 
 
-def _fetch(server: Connection, url: str, target: Path) -> None:
-    with server.http.stream("GET", url) as response, target.open("wb") as file:
-        file.writelines(response.iter_bytes())
+def fetch(server: Connection, path: str, target: Path) -> None:
+    def attempt() -> None:
+        with server.http.stream("GET", f"/api{path}") as response, target.open("wb") as file:
+            file.writelines(response.iter_bytes())
+
+    server.persist(attempt)

@@ -4,19 +4,17 @@ import argparse
 from urllib.parse import quote
 
 from pipelines.core.errors import InputError
-from pipelines.core.progress import Progress
 from webapp.client import steps
-from webapp.client.connection import Connection
 
 
 def invite(arguments: argparse.Namespace) -> None:
-    server, project = _connect(arguments)
+    server, project = steps.connect(arguments)
     body = {"role": arguments.role, "places": arguments.places}
     print(server.call("POST", f"/projects/{project}/invitations", json=body)["link"])
 
 
 def assign(arguments: argparse.Namespace) -> None:
-    server, project = _connect(arguments)
+    server, project = steps.connect(arguments)
     capture = f"/captures/{steps.find_capture(server, project, arguments.capture)}"
     if arguments.end:
         for person in arguments.people:
@@ -29,7 +27,7 @@ def assign(arguments: argparse.Namespace) -> None:
 
 
 def review(arguments: argparse.Namespace) -> None:
-    server, project = _connect(arguments)
+    server, project = steps.connect(arguments)
     labels = f"/captures/{steps.find_capture(server, project, arguments.capture)}/labels"
     whose = {"of": arguments.of} if arguments.of else {}
     if arguments.set and arguments.photos:
@@ -49,11 +47,6 @@ def review(arguments: argparse.Namespace) -> None:
         latest = entry["latest"] or {"state": "unlabelled", "author": ""}
         state = "stale" if entry["is_stale"] else latest["state"]
         print(entry["name"], state, latest["author"], sep="\t")
-
-
-def _connect(arguments: argparse.Namespace) -> tuple[Connection, int]:
-    server = Connection(arguments.url, arguments.token, Progress())
-    return server, steps.find_project(server, arguments.project)
 
 
 def _named(entries: list[dict], names: list[str]) -> list[dict]:

@@ -1,36 +1,73 @@
-"""`facetry invite`, `facetry assign` and `facetry review`. Keep this module light."""
+"""The commands by which a project's managers run it on a server. Keep this module light."""
 
 import argparse
 import pkgutil
 from collections.abc import Callable
+from pathlib import Path
 
 from webapp.client.options import add_server_options
 
 ROLES = ["owner", "manager", "uploader", "annotator", "viewer"]
 
+AddOption = Callable[..., argparse.Action]
+
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
-    def add(name: str, summary: str) -> Callable[..., argparse.Action]:
+    def add(name: str, module: str, summary: str) -> AddOption:
         parser = commands.add_parser(name, help=summary, description=summary)
         add_server_options(parser)
-        handler = f"webapp.client.team:{name}"
+        handler = f"webapp.client.{module}:{name}"
         parser.set_defaults(handle=lambda arguments: pkgutil.resolve_name(handler)(arguments))
         return parser.add_argument
 
-    invite = add("invite", "Print a link by which people join a project.")
-    invite("--role", choices=ROLES, default="annotator", help="An annotator by default.")
-    invite("--places", type=int, default=1, metavar="N", help="How many may join. 1 by default.")
+    _invite(add("invite", "team", "Print a link by which people join a project."))
+    _assign(add("assign", "team", "Have people label a capture, or some of its photos."))
+    _review(add("review", "team", "List the states of a capture's labels, or change them."))
+    _report(add("report", "oversight", "Have a server make a report, and download it."))
+    _audit(add("audit", "oversight", "Draw a sample of results, or judge and sign one."))
+    add("dashboard", "oversight", "Print what is running, failed, awaiting review or poor.")
 
-    assign = add("assign", "Have people label a capture, or some of its photos.")
-    assign("people", nargs="+", metavar="USER")
-    assign("--capture", required=True, metavar="NAME")
-    assign("--photos", nargs="+", default=[], metavar="NAME", help="By default, everything.")
-    assign("--blind", action="store_true", help="Each works alone, and sees nobody else's labels.")
-    assign("--end", action="store_true", help="End their assignments in this capture instead.")
 
-    review = add("review", "List the states of a capture's labels, after changing them if asked.")
-    review("--capture", required=True, metavar="NAME")
-    review("--photos", nargs="+", default=[], metavar="NAME", help="By default, everything.")
-    review("--of", metavar="USER", help="The work of this blind annotator.")
-    review("--set", choices=["submitted", "approved", "sent_back"], help="The new state.")
-    review("--comment", metavar="TEXT", help="For each of --photos. Sending back needs one.")
+def _invite(option: AddOption) -> None:
+    option("--role", choices=ROLES, default="annotator", help="An annotator by default.")
+    option("--places", type=int, default=1, metavar="N", help="How many may join. 1 by default.")
+
+
+def _assign(option: AddOption) -> None:
+    option("people", nargs="+", metavar="USER")
+    option("--capture", required=True, metavar="NAME")
+    option("--photos", nargs="+", default=[], metavar="NAME", help="By default, everything.")
+    option("--blind", action="store_true", help="Each works alone, and sees nobody else's labels.")
+    option("--end", action="store_true", help="End their assignments in this capture instead.")
+
+
+def _review(option: AddOption) -> None:
+    option("--capture", required=True, metavar="NAME")
+    option("--photos", nargs="+", default=[], metavar="NAME", help="By default, everything.")
+    option("--of", metavar="USER", help="The work of this blind annotator.")
+    option("--set", choices=["submitted", "approved", "sent_back"], help="The new state.")
+    option("--comment", metavar="TEXT", help="For each of --photos. Sending back needs one.")
+
+
+def _report(option: AddOption) -> None:
+    option("--out", type=Path, required=True, metavar="DIR", help="A new folder.")
+    option("--captures", nargs="+", default=[], metavar="NAME", help="By default, all.")
+    option("--methods", nargs="+", default=[], metavar="NAME", help="By default, current results.")
+    _batch(option)
+
+
+def _audit(option: AddOption) -> None:
+    option("audit", nargs="?", type=int, metavar="ID", help="Without one, a new sample is drawn.")
+    _batch(option)
+    option("--size", type=int, metavar="N", help="Of a new sample.")
+    option("--required-rate", type=float, metavar="SHARE", help="Of a new sample. 0.9 by default.")
+    for verdict in ("--accept", "--reject"):
+        option(verdict, nargs="+", type=int, default=[], metavar="PLACE", help="In the sample.")
+    option("--sign", action="store_true", help="Close it in your name.")
+    option("--out", type=Path, metavar="DIR", help="Download the signed report into a new folder.")
+
+
+def _batch(option: AddOption) -> None:
+    option("--job", help="Whose results. isolate by default.")
+    option("--tag", help="Only the captures that have this tag.")
+    option("--title", metavar="TEXT")
