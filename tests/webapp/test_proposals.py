@@ -9,7 +9,6 @@ from tests.webapp.cast import work
 from tests.webapp.labelling import labels_in, latest, photos_of, save, stripe
 from webapp.annotations import truth
 from webapp.annotations.models import LabelRevision
-from webapp.runs.models import Run
 
 
 @pytest.fixture(autouse=True)
@@ -98,7 +97,7 @@ def test_what_a_blind_annotator_spreads_stays_their_own(owner, member, capture, 
     assert other.api("post", f"/items/{photos[1].pk}/run-labels", {"run": run}).status_code == 404
 
 
-def test_any_revision_of_the_model_becomes_a_result_with_its_exports(owner, capture, run):
+def test_any_revision_of_the_model_becomes_a_result_with_its_exports(owner, member, capture, run):
     owner.browser.post(f"/captures/{capture.pk}/labels/spread", {"run": run.pk})
     work()
     model = capture.items.get(kind="geometry")
@@ -115,4 +114,10 @@ def test_any_revision_of_the_model_becomes_a_result_with_its_exports(owner, capt
     labels = owner.api("get", f"/runs/{result.pk}/files/labels.npy").getvalue()
     assert (np.load(io.BytesIO(labels)) == edited).all()
     assert export.result["kept"] == again.result["kept"] == run.result["kept"] - 50
-    assert "/tmp" not in str(Run.objects.get(pk=result.pk).result)
+    assert result.result["settings"]["labels"] == ".given/labels"
+
+    blind = member("annotator")
+    body = {"people": ["annotator"], "blind": True}
+    owner.api("post", f"/captures/{capture.pk}/assignments", body)
+    statuses = [blind.api("get", f"/runs/{r.pk}/files").status_code for r in (run, result, export)]
+    assert statuses == [200, 403, 403]

@@ -1,5 +1,7 @@
 """Who sees which labels. On top of a project's roles, this keeps blind assignments blind."""
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
@@ -9,8 +11,11 @@ from webapp.annotations.models import Assignment, LabelRevision, Sheet
 from webapp.datasets.models import Dataset, Item
 from webapp.projects.access import get_record, signed_in
 from webapp.projects.models import Project, Right, User
+from webapp.runs.models import Run
 
 BLIND = "You have a blind assignment here, so other people's labels are hidden from you."
+# For a query of runs: those that were given revisions.
+FROM_LABELS = Q(inputs__path__endswith=".npz")
 
 
 def blind_assignments(user: User) -> QuerySet[Assignment]:
@@ -21,6 +26,14 @@ def check_sighted(request: HttpRequest, where: Dataset | Project) -> None:
     """Call this before showing ground truth, or anything that it can be read from."""
     within = Q(dataset=where) if isinstance(where, Dataset) else Q(dataset__project=where)
     if blind_assignments(signed_in(request)).filter(within).exists():
+        raise PermissionDenied(BLIND)
+
+
+def check_run(request: HttpRequest, record: Run, **_: Any) -> None:
+    """A run that was made from people's labels shows them."""
+    blind = blind_assignments(signed_in(request)).filter(dataset=record.dataset_id)
+    shared = Run.objects.filter(FROM_LABELS, pk=record.pk, private_to=None)
+    if blind.filter(Exists(shared)).exists():
         raise PermissionDenied(BLIND)
 
 

@@ -1,14 +1,14 @@
 """A run's masks and surface labels, as labels of its project."""
 
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db.models import Q, QuerySet
 
 from pipelines.export.spec import EXPORT
 from pipelines.isolate.spec import ISOLATE
-from webapp.annotations.access import blind_assignments
+from webapp.annotations.access import FROM_LABELS, blind_assignments
 from webapp.datasets import blobs
 from webapp.datasets.models import Dataset, Item
 from webapp.projects import classes
@@ -27,7 +27,7 @@ def runs_to_start_from(dataset: Dataset, user: User) -> QuerySet[Run]:
     """A blind annotator is offered none that was made from other people's labels."""
     is_open = Q(private_to=None)
     if blind_assignments(user).filter(dataset=dataset).exists():
-        is_open &= ~Q(inputs__path__regex=r"\.npz$|/labels$")
+        is_open &= ~FROM_LABELS
     finished = dataset.runs.filter(task__state=State.SUCCEEDED, undone=False).select_related("task")
     return finished.filter(is_open | Q(private_to=user)).exclude(job=EXPORT.name)
 
@@ -35,19 +35,13 @@ def runs_to_start_from(dataset: Dataset, user: User) -> QuerySet[Run]:
 class RunLabels:
     def __init__(self, run: Run) -> None:
         from pipelines.exchange.reading import read_labels
-        from pipelines.files.photos import Photo
 
         self.run = run
-        photos = [
-            Photo(p["name"], Path(p["path"]), p["width"], p["height"], p["orientation"])
-            for p in run.version.photos.values()
-        ]
-        self._labels = read_labels(blobs.lay_out(blobs.by_path(run.files.all())), photos)
+        folder = blobs.lay_out(blobs.by_path(run.files.all()))
+        self._labels = read_labels(folder, run.version.photo_headers())
 
     def of(self, item: Item) -> "Runs | None":
         """None where the run has no labels for the item's present file."""
-        from dataclasses import replace
-
         from pipelines.files.labels import Runs
 
         then, now = self.run.version, item.dataset.version

@@ -106,7 +106,9 @@ def review_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def delivery_page(request: HttpRequest, delivery_id: int) -> HttpResponse:
     """Shows the sorting, then leads on to what it made."""
-    delivery = get_record(request, Delivery.objects.defer("files"), delivery_id)
+    delivery = get_record(
+        request, Delivery.objects.select_related("task").defer("files"), delivery_id
+    )
     captures = list(delivery.datasets.all()[:2])
     onward: Any = captures[0] if len(captures) == 1 else delivery.project
     if len(captures) == 1:

@@ -56,7 +56,7 @@ def create_delivery(request: HttpRequest, project_id: int, delivery: DeliveryIn)
 
 @router.get("/deliveries/{int:delivery_id}", response=DeliveryOut, tags=["Uploads"])
 def read_delivery(request: HttpRequest, delivery_id: int) -> Delivery:
-    return get_record(request, Delivery.objects.defer("files"), delivery_id)
+    return get_record(request, Delivery.objects.select_related("task").defer("files"), delivery_id)
 
 
 @router.get("/versions/{int:version_id}/files", response=list[FileOut], tags=["Captures"])

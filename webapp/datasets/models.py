@@ -1,7 +1,7 @@
 import uuid
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
@@ -9,6 +9,9 @@ from django.urls import reverse
 
 from webapp.projects.models import Project, User
 from webapp.tasks.models import Task
+
+if TYPE_CHECKING:
+    from pipelines.files.photos import Photo
 
 
 class Blob(models.Model):
@@ -175,6 +178,15 @@ class DatasetVersion(models.Model):
     def photos(self) -> dict[str, dict[str, Any]]:
         """Path -> name, path, width, height, orientation and whether it is posed."""
         return {photo["path"]: photo for photo in self.findings.get("photos", [])}
+
+    def photo_headers(self) -> list["Photo"]:
+        """The photos as pipelines take them, without their files."""
+        from pipelines.files.photos import Photo
+
+        return [
+            Photo(photo["name"], Path(path), photo["width"], photo["height"], photo["orientation"])
+            for path, photo in self.photos.items()
+        ]
 
     @property
     def geometry_path(self) -> str | None:

@@ -16,7 +16,6 @@ from webapp.datasets import blobs
 from webapp.datasets.models import DatasetVersion
 from webapp.exchange.exports import revisions_for
 from webapp.exchange.models import LabelExport
-from webapp.exchange.pictures import photos_of
 from webapp.names import safe_name
 from webapp.tasks.attempt import Attempt
 
@@ -48,7 +47,7 @@ def _write(
     usable = {version.geometry_path, *(() if needs_model else version.photos)}
     if not (chosen := [revision for revision in chosen if revision.item.path in usable]):
         return {}
-    labels = read_labels(blobs.lay_out(folders.as_folder(version, chosen)), photos_of(version))
+    labels = read_labels(blobs.lay_out(folders.as_folder(version, chosen)), version.photo_headers())
     labels = replace(
         labels, colours=dict(export.project.label_classes.values_list("value", "colour"))
     )

@@ -19,7 +19,6 @@ from webapp.datasets import archives, blobs
 from webapp.datasets.models import DatasetVersion, Item
 from webapp.datasets.paths import check_fit_together
 from webapp.exchange.models import LabelImport
-from webapp.exchange.pictures import photos_of
 from webapp.exchange.schemas import ImportOptions, ImportSummary
 from webapp.projects import classes
 from webapp.projects.models import Project
@@ -37,7 +36,7 @@ def perform(attempt: Attempt) -> None:
     root = blobs.lay_out(_label_files(order, version, attempt))
     try:
         with progress.stage("Reading the labels"):
-            labels = read_labels(root, photos_of(version), frame=options.frame)
+            labels = read_labels(root, version.photo_headers(), frame=options.frame)
             summary = _begin_summary(labels, progress)
             found = _decode(labels, version, options, summary, root, progress)
     except InputError as error:

@@ -7,12 +7,16 @@ from typing import Any, TypeVar, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
+from django.dispatch import Signal
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from webapp.projects.models import RIGHTS, Membership, Project, Right, User
 
 Record = TypeVar("Record", bound=Model)
+
+# Sent with `request` and `record`, so that an application above this one can refuse it.
+record_opened = Signal()
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -50,4 +54,5 @@ def get_record(
     if getattr(record, "private_to_id", None) not in (None, request.user.pk):
         raise Http404
     record.project = get_project(request, record.project_id, right)
+    record_opened.send(type(record), request=request, record=record)
     return record
