@@ -48,7 +48,7 @@ export const vertexShader = /* glsl */ `
       vNormal = normalMatrix * normal;
       float size = 0.9 * spacing * viewHeight * projectionMatrix[1][1] / -seen.z;
       // Picking closes the chance gaps between points, through which it would reach the far side.
-      gl_PointSize = isPicking ? clamp(1.7 * size, 2.0, 64.0) : clamp(size, 2.0, 10.0);
+      gl_PointSize = isPicking ? clamp(1.7 * size, 2.0, 64.0) : clamp(size, 2.0, 32.0);
     #endif
   }
 `;

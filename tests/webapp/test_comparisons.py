@@ -12,7 +12,7 @@ from tests.webapp.reporting import content_of, import_truth, surface_labels
 from webapp.annotations import revisions
 from webapp.annotations.models import Assignment
 from webapp.datasets import blobs
-from webapp.projects import people
+from webapp.projects import classes, people
 from webapp.projects.models import Role
 from webapp.runs import viewing
 
@@ -91,3 +91,31 @@ def test_two_runs_are_compared_without_truth_but_never_for_a_blind_annotator(own
     assert annotator.browser.get(comparison["page"]).status_code == 404
     Assignment.objects.create(dataset=run.dataset, assignee=annotator.user, blind=True)
     assert annotator.browser.get(f"/runs/{run.pk}/compare").status_code == 403
+
+
+def test_parts_are_compared_and_drawn_by_class_name(owner, project, run):
+    path, surface = run.version.summary["cover"], surface_labels(run)
+    with blobs.read(viewing.mask_of(run, path)) as file:
+        mask = np.asarray(Image.open(file)) > 0
+    values = classes.values_for(project, ["object", "belly", "lid"])
+    item, content = content_of(run, mask * np.uint8(values["belly"]), path)
+    revisions.import_labels(item, owner.user, content)
+    parts = owner.finish(owner.api("post", f"/captures/{run.dataset_id}/parts", {}))
+    item, content = content_of(run, surface * np.uint8(values["lid"]))
+    revisions.import_labels(item, owner.user, content)
+
+    comparison = compare(owner, parts)
+    assert comparison["findings"]["surface"]["counts"]["correct"] == 0
+    page = page_of(owner, comparison["page"])
+    assert "Took lid for belly" in page
+    assert "These scores flatter" in page
+    assert (
+        owner.api("post", f"/runs/{parts.pk}/comparisons", {"against": run.pk}).status_code == 404
+    )
+    for pictures in (
+        f"/runs/{parts.pk}/pictures",
+        f"/comparisons/{comparison['id']}/result/pictures/classes",
+    ):
+        picture = Image.open(io.BytesIO(owner.api("get", f"{pictures}/large/{path}").content))
+        red, green, _ = np.median(np.asarray(picture)[mask], axis=0)
+        assert green - red > 80  # The second class's colour.

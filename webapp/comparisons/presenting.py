@@ -132,7 +132,8 @@ def _confusion(agreement: Agreement, classes: list[str]) -> list[tuple[str, list
 
     def cell(true: int, given: int) -> dict[str, Any]:
         count = matrix[true][given]
-        percent = 100 * count / (sum(matrix[true]) or 1)
+        # Rounded down, so that 100% is never shown for less.
+        percent = 1000 * count // (sum(matrix[true]) or 1) / 10
         return {"count": count, "percent": percent, "is_right": true == given}
 
     return [(classes[true], [cell(true, given) for given in present]) for true in present]

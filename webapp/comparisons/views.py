@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from webapp.annotations.models import LabelRevision
 from webapp.annotations.truth import origins, truth_of
 from webapp.comparisons import comparing, presenting
 from webapp.comparisons.access import get_run, get_sibling, siblings
@@ -15,7 +16,7 @@ from webapp.comparisons.presenting import Pane
 from webapp.projects.access import get_record
 from webapp.projects.models import Right
 from webapp.runs import viewing
-from webapp.runs.models import Run
+from webapp.runs.models import Run, RunInput
 
 
 def compare_page(request: HttpRequest, run_id: int) -> HttpResponse:
@@ -40,8 +41,7 @@ def compare_page(request: HttpRequest, run_id: int) -> HttpResponse:
         return HttpResponse(headers={"HX-Refresh": "true"})
     if awaited:
         return render(request, "comparisons/progress.html", context | {"task": awaited})
-    began_as = {each.pk for runs in origins([] if against else truth).values() for each in runs}
-    context["is_biased"] = any(pane.comparison.run_id in began_as for pane in panes)
+    context["is_biased"] = not against and _have_met([p.comparison.run for p in panes], truth)
     return render(request, "comparisons/comparison.html", context | presenting.context(run, panes))
 
 
@@ -55,6 +55,17 @@ def correct(request: HttpRequest, run_id: int) -> HttpResponse:
         path = next((p for p in [*worst_first, *version.photos] if p in version.photos), None)
     item = get_object_or_404(run.dataset.items, path=path)
     return redirect(reverse("editor", args=[item.pk], query={"run": run.pk}))
+
+
+def _have_met(runs: list[Run], truth: list[LabelRevision]) -> bool:
+    """Whether the truth began as the proposal of one of these, or one was given it or learnt it."""
+    began_as = {run for found in origins(truth).values() for run in found}
+    given = RunInput.objects.filter(run__in=runs).values_list("blob", flat=True)
+    return (
+        not began_as.isdisjoint(runs)
+        or not set(given).isdisjoint(revision.blob_id for revision in truth)
+        or any(run.result.get("model", {}).get("trained_on") for run in runs)
+    )
 
 
 def _panes(request: HttpRequest, run: Run, against: Run | None, beside: str) -> list[Pane]:
