@@ -34,7 +34,7 @@ def run(order: Order, settings: SpreadSettings) -> Outcome:
     proposer = Proposer(canvas, network.segmenter() if is_refining else None)
     if is_refining:
         with progress.stage("Looking at the other sides"):
-            lifting = lift_with_scouts(given, lifting, proposer, progress)
+            lifting = lift_with_scouts(given, lifting, proposer)
     with progress.stage("Proposing the masks"):
         views = [view for view in canvas.site.views if view.photo.name not in labels.photos]
         made = proposer.propose(lifting, views)

@@ -4,7 +4,6 @@ import numpy as np
 
 from pipelines.annotate.tracing import Proposer
 from pipelines.capture.capture import View
-from pipelines.core.progress import Progress
 from pipelines.files.labels import BACKGROUND
 from pipelines.projection.canvas import Canvas
 from pipelines.projection.given import Given
@@ -19,24 +18,21 @@ _SCOUT_TRUST = 0.5
 _LEAST_NEWS = 0.02
 
 
-def lift_with_scouts(
-    given: Given,
-    lifting: Lifting,
-    proposer: Proposer,
-    progress: Progress,
-) -> Lifting:
+def lift_with_scouts(given: Given, lifting: Lifting, proposer: Proposer) -> Lifting:
     """Have the network trace the photos that show most of what was guessed, and lift again."""
     canvas, used = given.canvas, set(given.labels.photos)
     sightings: list[Sighting] = []
-    for done in range(_ROUNDS):
+    for _ in range(_ROUNDS):
         scouts = _scouts(canvas, lifting, used)
-        if not scouts:
+        used |= {view.photo.name for view in scouts}
+        news = [
+            sighting_of(canvas, found.view.camera, found.runs.expand().classes, _SCOUT_TRUST)
+            for found in proposer.propose(lifting, scouts)
+            if found.is_traced
+        ]
+        if not news:
             break
-        for index, proposal in enumerate(proposer.propose(lifting, scouts), 1):
-            picture = proposal.runs.expand().classes
-            sightings.append(sighting_of(canvas, proposal.view.camera, picture, _SCOUT_TRUST))
-            used.add(proposal.view.photo.name)
-            progress.advance(done + index / len(scouts), _ROUNDS)
+        sightings += news
         lifting = given.lift(sightings)
     return lifting
 

@@ -39,6 +39,8 @@ class Proposal:
     view: View
     runs: Runs
     doubt: float  # 0..1: how much the photo needs a person
+    # Whether the network found every class. Otherwise some only repeat what the surface says.
+    is_traced: bool
 
 
 class Proposer:
@@ -53,7 +55,7 @@ class Proposer:
 
         def draw(view: View) -> Proposal:
             picture, sight = silhouettes.draw(view.camera, lifting.labels)
-            return self._finished(view, picture, _guesswork(lifting, sight))
+            return self._finished(view, picture, _guesswork(lifting, sight), is_traced=False)
 
         if self._segmenter is None:
             yield from in_threads(draw, views)
@@ -62,10 +64,10 @@ class Proposer:
             traced = _traced(self._segmenter, shot, embedding, silhouettes, lifting)
             yield self._finished(shot.view, *traced)
 
-    def _finished(self, view: View, picture: np.ndarray, doubt: float) -> Proposal:
+    def _finished(self, view: View, picture: np.ndarray, doubt: float, is_traced: bool) -> Proposal:
         if (margin := self._margin(picture.shape)) is not None:
             picture[margin] = BACKGROUND
-        return Proposal(view, Runs.of(Labels(picture)), doubt)
+        return Proposal(view, Runs.of(Labels(picture)), doubt, is_traced)
 
     def _find_margin(self, shape: tuple[int, ...]) -> np.ndarray | None:
         photos = [view.photo for view in self._canvas.site.views]
@@ -74,8 +76,8 @@ class Proposer:
 
 def _traced(
     segmenter: Segmenter, shot: Shot, embedding: Any, silhouettes: Silhouettes, lifting: Lifting
-) -> tuple[np.ndarray, float]:
-    """The photo's classes (H, W), and the doubt about them."""
+) -> tuple[np.ndarray, float, bool]:
+    """The photo's classes (H, W), the doubt about them, and whether all were traced."""
     expected = expected_in(shot, lifting.labels)
     values, sizes = np.unique(expected[expected > BACKGROUND].astype(int), return_counts=True)
     least_fit = _LEAST_FIT_ALONE if len(values) == 1 else _LEAST_FIT_AMONG_OTHERS
@@ -91,10 +93,11 @@ def _traced(
             if fit >= least_fit:
                 traced[value] = logits
     picture = in_photo(shot, traced)
-    if len(traced) < max(len(values), 1):
+    is_traced = 0 < len(traced) == len(values)
+    if not is_traced:
         drawn, _ = silhouettes.draw(shot.view.camera, lifting.labels)
         np.copyto(picture, drawn, where=~np.isin(drawn, [BACKGROUND, *traced]))
-    return picture, float(trouble / (trouble + _HALF_DOUBT))
+    return picture, float(trouble / (trouble + _HALF_DOUBT)), is_traced
 
 
 def _guesswork(lifting: Lifting, sight: Sight | None) -> float:

@@ -81,9 +81,8 @@ class Canvas:
 
     @cached_property
     def _originals(self) -> np.ndarray:
-        tree = KDTree(
-            self.site.geometry.element_centres(), balanced_tree=False, compact_nodes=False
-        )
+        centres = self.site.geometry.element_centres()
+        tree = KDTree(centres, balanced_tree=False, compact_nodes=False)
         return tree.query(self.surface.centres, workers=-1)[1]
 
     def to_full(self, labels: np.ndarray) -> np.ndarray:

@@ -30,11 +30,8 @@ def fill(canvas: Canvas, verdicts: np.ndarray, is_part: np.ndarray) -> Filling:
 
     Borders run along creases and changes of colour. `is_part` (C,) is false for the background.
     """
-    verdicts = canvas.patch_means(verdicts)
-    centres, areas = (
-        canvas.patch_means(canvas.surface.centres),
-        np.bincount(canvas.patches, canvas.surface.areas),
-    )
+    verdicts, centres = canvas.patch_means(verdicts), canvas.patch_means(canvas.surface.centres)
+    areas = np.bincount(canvas.patches, canvas.surface.areas)
     radius = _radius(centres, areas * (verdicts[:, is_part].sum(axis=1) + 1e-12)) + canvas.spacing
     shades = np.log(canvas.patch_means(canvas.colours) + 20)
     features = np.hstack([centres / (_ALIKE_DISTANCE * radius), shades / _ALIKE_COLOUR])

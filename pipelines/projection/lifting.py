@@ -23,6 +23,8 @@ _FEW_PHOTOS = 24
 _REGISTRATIONS = 3
 # The weight of photos at which their verdict counts for half.
 _HALF_SURE = 0.5
+# A class whose votes are all fainter than this is labelled beside the model, and not on it.
+_FAINT = 0.01
 # In logits: a unanimous verdict, and the label of the element's patch.
 _VERDICT_LOGITS = 8.0
 _PATCH_LOGITS = 1.0
@@ -43,9 +45,8 @@ class Lifting:
     claimed: np.ndarray  # 0..1: how firmly they show a class there, and not background
 
     def silhouettes(self, canvas: Canvas) -> Silhouettes:
-        return Silhouettes(
-            canvas.site.scene, canvas.surface, self.labels != BACKGROUND, self.claimed
-        )
+        is_part = self.labels != BACKGROUND
+        return Silhouettes(canvas.site.scene, canvas.surface, is_part, self.claimed)
 
 
 def lift(
@@ -89,12 +90,11 @@ class _Poll:
             for value, share in zip(sighting.classes, sighting.votes().T, strict=True):
                 votes.setdefault(value, np.zeros(count, np.float32))[elements] += share
             weights[elements] += sighting.seen.weights
-        verdicts = {value: sums / weights for value, sums in votes.items() if sums.any()}
+        verdicts = {value: sums / weights for value, sums in votes.items() if sums.max() > _FAINT}
         if painted is not None:
-            for value in {*verdicts, *np.unique(painted)} - {UNSURE}:
-                verdicts[value] = np.where(
-                    painted == UNSURE, verdicts.get(value, 0), painted == value
-                )
+            is_open = painted == UNSURE
+            for value in {*verdicts, *np.unique(painted[~is_open])}:
+                verdicts[value] = np.where(is_open, verdicts.get(value, 0), painted == value)
         if not verdicts.keys() - {BACKGROUND}:
             raise InputError(
                 "Nothing on the model is labelled with a class.",

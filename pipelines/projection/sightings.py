@@ -13,6 +13,8 @@ from pipelines.projection.voting import Observation, observe
 
 # Labels are compared with the surface in frames of this size. The lengths below are in its pixels.
 _SIDE = 1024
+# Distances are kept in bytes, with this many steps to a pixel.
+_STEPS = 16
 # A pixel speaks for its class up to this far away, since poses, points and strokes are all off.
 _TOLERANCE = 2.0
 # A pose is corrected by at most this much at a time, judging by so many elements near outlines.
@@ -27,7 +29,7 @@ _LEAST_BACKDROP = 0.01
 class Sighting:
     seen: Observation
     classes: np.ndarray  # (K,) those that the photo shows
-    gaps: np.ndarray  # (h, w, K) uint8: the distance to each class, in sixteenths of a pixel
+    gaps: np.ndarray  # (h, w, K) uint8: the distance to each class, in steps
     shift: tuple[float, float] = (0.0, 0.0)  # added to the elements' pixels
 
     def votes(self) -> np.ndarray:
@@ -35,7 +37,7 @@ class Sighting:
         gaps, weights = self._gaps_at(self._pixels()), self.seen.weights
         votes = _support(gaps) * weights[:, None]
         is_empty = self.classes == BACKGROUND
-        is_clear = gaps[:, ~is_empty].min(axis=1, initial=255) > 16 * 2 * _LONGEST_SHIFT
+        is_clear = gaps[:, ~is_empty].min(axis=1, initial=255) > _STEPS * 2 * _LONGEST_SHIFT
         if weights @ is_clear < _LEAST_BACKDROP * weights.sum():
             votes[:, is_empty] *= is_clear[:, None]
         return votes
@@ -45,7 +47,7 @@ class Sighting:
         pixels, columns = self._pixels(), np.full(UNSURE + 1, -1)
         columns[self.classes] = np.arange(len(self.classes))
         columns = columns[labels[self.seen.elements]]
-        outlines = (self._gaps_at(pixels) < 16 * _LONGEST_SHIFT).sum(axis=1) > 1
+        outlines = (self._gaps_at(pixels) < _STEPS * _LONGEST_SHIFT).sum(axis=1) > 1
         judges = np.flatnonzero(outlines & (columns >= 0))
         judges = judges[:: 1 + len(judges) // _JUDGES]
         steps = np.arange(-_LONGEST_SHIFT, _LONGEST_SHIFT + 1)
@@ -77,9 +79,8 @@ def sighting_of(
     """`picture` covers the frame at any size: classes (H, W), or their chances (H, W, C)."""
     camera, scene = reduced(camera, _SIDE), canvas.site.scene
     # A thin sheet of points is seen from both sides.
-    seen = observe(
-        canvas.surface, scene.look(camera), from_behind=1 if scene.faces is None else 0.1
-    )
+    from_behind = 1 if scene.faces is None else 0.1
+    seen = observe(canvas.surface, scene.look(camera), from_behind)
     size = (camera.lens.width, camera.lens.height)
     if picture.ndim == 3:
         sureness = seen.sample(picture).max(axis=1) ** 2
@@ -91,10 +92,10 @@ def sighting_of(
     gaps = np.empty((*labels.shape, len(classes)), np.uint8)
     for column, value in enumerate(classes):
         distances = cv2.distanceTransform((labels != value).view(np.uint8), cv2.DIST_L2, 3)
-        gaps[..., column] = cv2.convertScaleAbs(distances, alpha=16)
+        gaps[..., column] = cv2.convertScaleAbs(distances, alpha=_STEPS)
     weights = (trust * seen.weights * sureness).astype(np.float32)
     return Sighting(replace(seen, weights=weights), classes, gaps)
 
 
 def _support(gaps: np.ndarray) -> np.ndarray:
-    return np.exp(-((gaps / np.float32(16 * _TOLERANCE)) ** 2))
+    return np.exp(-((gaps / np.float32(_STEPS * _TOLERANCE)) ** 2))

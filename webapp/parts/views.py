@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from pipelines.parts.spec import PARTS
-from webapp.annotations.access import check_sighted
 from webapp.datasets.models import Dataset, Item
 from webapp.parts import starting
 from webapp.parts.forms import StartForm
@@ -48,8 +47,6 @@ def result_page(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_record(request, runs, run_id)
     if not (run.task.has_succeeded and run.preview):
         return redirect(run)
-    if not (run.model_id or run.private_to_id):
-        check_sighted(request, run.dataset)
     colours = viewing.class_colours(run.project_id, run.result["classes"])
     parts = _parts(run, colours)
     context = {

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pipelines.capture.camera import Camera
 from pipelines.capture.capture import Capture, View
 from pipelines.capture.lens import Lens
+from pipelines.core.errors import InputError
 from pipelines.files.geometry import Geometry
 from pipelines.files.photos import Photo
 from pipelines.projection.canvas import Canvas
@@ -76,3 +77,10 @@ def test_no_label_can_take_any_nodes_and_gain_by_it(seed):
     moves = product(np.unique(gains.argmax(axis=1)), product([False, True], repeat=6))
     best = max(worth(np.where(nodes, rival, labels)) for rival, nodes in moves)
     assert worth(labels) > best - 1e-4
+
+
+def test_labels_that_lie_beside_the_model_are_refused(sheet):
+    picture = np.zeros((SIDE, SIDE), np.uint8)
+    picture[:20, :20] = 1
+    with pytest.raises(InputError, match="Nothing on the model"):
+        lifted(sheet[0], picture)
