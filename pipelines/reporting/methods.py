@@ -8,17 +8,19 @@ from pydantic.fields import FieldInfo
 from pipelines.capture.choice import CaptureChoice
 from pipelines.core.job import Job
 
-# These are named in their own way, or belong to the capture.
-_NOT_VARIATIONS = {"method", "model", *CaptureChoice.model_fields}
+# These are named in their own way, or belong to the capture or its labels.
+_NOT_VARIATIONS = {"method", "model", "classes", *CaptureChoice.model_fields}
 
 
 def method_title(job: Job, result: Mapping[str, Any]) -> str:
     """In the words of the job's form, with any trained model and each setting that was changed."""
     settings, fields = result["settings"], job.settings.model_fields
+    if "method" not in settings:
+        return job.title
     if is_made_from_labels(result):
         return "Made from labels"
     titles = {"auto": "Automatic"} | {trainer.method: trainer.title for trainer in job.trainers}
-    title = titles.get(settings["method"]) or _label(fields["method"], settings["method"])
+    title = (titles | _labels(fields["method"])).get(settings["method"], settings["method"])
     if model := result.get("model"):
         title += f", {model['name']}"
     changes = [
@@ -34,9 +36,9 @@ def is_made_from_labels(result: Mapping[str, Any]) -> bool:
     return bool(result["settings"].get("labels"))
 
 
-def _label(field: FieldInfo, value: Any) -> str:
+def _labels(field: FieldInfo) -> dict[str, str]:
     extra: Any = field.json_schema_extra or {}
-    return extra.get("labels", {}).get(value, str(value))
+    return extra.get("labels", {})
 
 
 def _change(field: FieldInfo, value: Any) -> str:
@@ -44,4 +46,5 @@ def _change(field: FieldInfo, value: Any) -> str:
     title = (field.title or "").lower()
     if value is True or field.default in (None, []):
         return title
-    return f"{title}: {'no' if value is False else _label(field, value).lower()}"
+    choice = "no" if value is False else _labels(field).get(value, str(value))
+    return f"{title}: {choice.lower()}"

@@ -11,7 +11,8 @@ from tests.webapp.cast import Person, files_in, unzipped, work
 from tests.webapp.reporting import content_of, import_truth, surface_labels
 from webapp.annotations import revisions
 from webapp.annotations.models import Assignment, LabelState
-from webapp.projects import people
+from webapp.parts import starting
+from webapp.projects import classes, people
 from webapp.projects.models import Role
 from webapp.reports import snapshots, standings
 from webapp.reports.models import Report
@@ -132,6 +133,17 @@ def test_agreement_is_reported_and_hidden_from_those_who_label_blind(owner, proj
         assert cast[0].api("get", path).status_code == 403, path
     for path in (*pages, f"/projects/{project.pk}/reports/new"):
         assert cast[0].browser.get(path).status_code == 403, path
+
+
+def test_parts_keep_their_scores_when_a_class_is_renamed(owner, project, run):
+    import_truth(run)
+    parts = starting.start(run.dataset, owner.user, "auto")
+    work()
+    classes.change(project.label_classes.get(name="object"), name="vessel")
+    report = report_on(owner, project, runs=[parts.pk])
+    f1 = {row["Class"]: float(row["F1"]) for row in table_of(owner, report, "Each class")}
+    assert f1["object"] > 0.95
+    assert table_of(owner, report, "Results")[0]["Ties to the truth"] == "Given some of the truth"
 
 
 def test_a_request_that_cannot_be_met_is_refused_with_its_cause(owner, project, run, outsider):

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import F, Q, QuerySet
 
+from pipelines.annotate.spec import SPREAD
+from pipelines.parts.spec import PARTS
 from pipelines.reporting.methods import method_title
 from webapp.projects.models import Project
 from webapp.reports.thresholds import SCORED_JOBS
@@ -47,7 +49,13 @@ def with_model_name(run: Run, result: dict) -> dict:
 
 def is_same_method(run: Run, other: Run) -> bool:
     """Whatever their other settings, since a method makes the same mistakes under most."""
-    return run.job == other.job and run.settings.get("method") == other.settings.get("method")
+    return _method_key(run) == _method_key(other)
+
+
+def _method_key(run: Run) -> tuple[str, str | None, bool]:
+    if run.job == SPREAD.name:  # It lifts labels to the surface as labelling parts does.
+        return PARTS.name, "auto", False
+    return run.job, run.settings.get("method"), bool(run.model_id)
 
 
 def _by_capture(runs: Iterable[Run]) -> list[Run]:

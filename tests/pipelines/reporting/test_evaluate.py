@@ -141,3 +141,17 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, evaluate, surface
             result(tmp_path / "out", [1, 0]), labelled(tmp_path / "truth", surface), **settings
         )
     assert not (tmp_path / "report").exists()
+
+
+def test_parts_are_scored_class_by_class_and_matched_by_name(tmp_path, evaluate):
+    truth = labelled(tmp_path / "truth", [1, 1, 1, 2, 2], None, ("background", "body", "panel"))
+    classes = ("background", "dish", "Panel", "body")
+    out = result(tmp_path / "out", [3, 3, 2, 2, 1], None, classes, job="parts")
+    values = evaluate(out, truth)["results"][0]["values"]
+    assert (values["accuracy"], values["macro_f1"]) == pytest.approx((0.6, (0.8 + 0.5) / 2))
+    assert sheet(tmp_path, "Confusion") == [
+        ("True class", "body", "panel", "dish"),
+        ("body", 2, 1, 0),
+        ("panel", 0, 1, 1),
+    ]
+    assert sheet(tmp_path, "Each class")[3] == ("dish", 0, 0, None, 0, 0)

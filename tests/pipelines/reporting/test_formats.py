@@ -5,9 +5,11 @@ import zlib
 import openpyxl
 import pytest
 
+from pipelines.registry import JOBS
 from pipelines.reporting import cells, plots
 from pipelines.reporting.document import Document, Gallery, Notice, Section, table
 from pipelines.reporting.files import write_report
+from pipelines.reporting.methods import method_title
 from pipelines.scoring.intervals import Estimate
 
 NAMES = ["青铜鼎", "Île-de-Bréhat Łódź", "=1+1", "+44", "@home", '#panic("x") $a$ <b> *c*', "007"]
@@ -51,6 +53,18 @@ def test_no_name_in_a_csv_file_can_run_as_a_formula(folder):
     with (folder / "tables/Names.csv").open(encoding="utf-8-sig") as file:
         names = [row["Name"] for row in csv.DictReader(file)]
     assert names == [*NAMES[:2], "'=1+1", "'+44", "'@home", *NAMES[5:]]
+
+
+def test_a_method_is_named_by_its_job_its_model_and_its_changed_settings():
+    def title(job, **settings):
+        recorded = JOBS[job].parse_settings(settings).model_dump(mode="json")
+        model = {"model": {"name": "craft"}} if "model" in settings else {}
+        return method_title(JOBS[job], {"settings": recorded} | model)
+
+    assert title("isolate", refine_masks=True) == "Automatic (refine the photo masks)"
+    assert title("isolate", labels="given") == "Made from labels"
+    assert title("parts", model="craft.safetensors") == "Default, craft"
+    assert title("spread", labels="given") == "Spread to all views"
 
 
 def test_only_a_flawless_score_is_shown_as_one():
