@@ -9,7 +9,7 @@ run: setup
 	$(BIN)/facetry serve $(ARGS)
 
 test: setup chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
