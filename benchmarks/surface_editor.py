@@ -12,7 +12,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 from trimesh.remesh import subdivide
 
-from benchmarks.app import _push, _sign_in
+from benchmarks.app import push_folder, sign_in
 from benchmarks.chromium import launch
 from benchmarks.server import Server, seconds
 from pipelines.files.geometry import Geometry
@@ -107,7 +107,7 @@ def measure(kind: str, elements: int, scratch: Path) -> None:
         page = launch(playwright).new_page()
         page.set_default_timeout(600_000)
         page.add_init_script(COUNT_DRAWING)
-        _push(server, token := _sign_in(page, server), capture)
+        push_folder(server, token := sign_in(page, server), capture)
         [model, *_] = server.api(token).get("/captures/1/labels").json()["items"]
 
         def open_editor() -> None:

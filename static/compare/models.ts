@@ -2,8 +2,9 @@
 
 import { request } from "../api";
 import { find } from "../dom";
+import { showingFailure } from "../viewer/failure";
 import { Toolbar } from "../viewer/toolbar";
-import { showingFailure, Viewer } from "../viewer/viewer";
+import { Viewer } from "../viewer/viewer";
 import type { Pane, Shown, View } from "./shown";
 
 // `Match.NOT_SCORED` in pipelines/scoring/matches.py.

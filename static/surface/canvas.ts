@@ -3,8 +3,9 @@
 import { call, pause, Refusal, type Task } from "../api";
 import { find, on, onKeys } from "../dom";
 import type { Canvas, Desk, OpenCanvas, Pin, Runs, Spot } from "../editor/canvas";
+import { showingFailure } from "../viewer/failure";
 import type { Triple } from "../viewer/preview";
-import { showingFailure, Viewer } from "../viewer/viewer";
+import { Viewer } from "../viewer/viewer";
 import { loadLinks } from "./flood";
 import { type Gesture, Pointers } from "./pointers";
 import type { Point } from "./spans";

@@ -14,6 +14,7 @@ import {
   Vector3,
   Vector4,
 } from "three";
+import { BACKGROUND, UNSURE } from "../editor/canvas";
 import { levelsOf, OBJECT_AND_BACKGROUND, type Palette } from "./colours";
 import type { Preview } from "./preview";
 import { fragmentShader, vertexShader } from "./shaders";
@@ -108,11 +109,11 @@ export class Model {
     return centre.divideScalar(this.corners);
   }
 
-  /** Around the elements whose labels are wanted, or nothing where there are none. */
-  boundsOf(isWanted: (label: number) => boolean): Sphere | undefined {
+  /** Around what has a class, and otherwise nothing. */
+  objectBounds(): Sphere | undefined {
     const kept: number[] = [];
     this.labels.forEach((label, element) => {
-      if (isWanted(label)) kept.push(element);
+      if (label !== BACKGROUND && label !== UNSURE) kept.push(element);
     });
     if (!kept.length) return undefined;
     const step = Math.ceil(kept.length / FRAMING_SAMPLE);

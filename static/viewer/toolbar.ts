@@ -1,9 +1,10 @@
 // Joins the buttons of templates/parts/viewer.html to a Viewer.
 
 import { find, on, onKeys, press } from "../dom";
+import { showingFailure } from "./failure";
 import type { Triple } from "./preview";
 import type { Mode } from "./shaders";
-import { showingFailure, Viewer } from "./viewer";
+import { Viewer } from "./viewer";
 
 // A press that moves further than this many pixels is a drag, not a click.
 const CLICK_SLACK = 4;

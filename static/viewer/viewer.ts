@@ -9,7 +9,6 @@ import {
   SphereGeometry,
   Vector3,
 } from "three";
-import { find } from "../dom";
 import { type Box, boxLines } from "./boxes";
 import { frustumLines, Shot } from "./cameras";
 import type { Palette } from "./colours";
@@ -27,22 +26,10 @@ const CAMERA_REACH = 26;
 const FRUSTUM_DEPTH = 0.1;
 const SPOT_RADIUS = 0.006;
 const NEARNESS = 0.04;
-const UNSURE = 255;
 
 export interface Spot {
   at: Triple;
   colour: number;
-}
-
-/** Where `open` fails, the viewer's place on the page says why. */
-export async function showingFailure<T>(root: HTMLElement, open: () => Promise<T>): Promise<T> {
-  try {
-    return await open();
-  } catch (error) {
-    root.dataset.state = "failed";
-    find(root, "[data-cause]").textContent = (error as Error).message;
-    throw error;
-  }
 }
 
 export class Viewer {
@@ -105,7 +92,7 @@ export class Viewer {
     const { model } = this;
     model.setLabels(verdicts.subarray(0, model.count));
     model.setDoubts(verdicts.subarray(model.count));
-    this.bounds = model.boundsOf((label) => label > 0 && label < UNSURE) ?? this.bounds;
+    this.bounds = model.objectBounds() ?? this.bounds;
     this.stage.draw();
   }
 
@@ -161,14 +148,9 @@ export class Viewer {
     this.stage.frame(this.bounds, best.centre);
   }
 
-  frameClass(label: number): void {
-    const bounds = this.model.boundsOf((each) => each === label);
-    if (bounds) this.stage.frame(bounds.set(bounds.center, this.notTooClose(bounds.radius)));
-  }
-
   /** Goes to a spot, given in the geometry's own coordinates, from a side where it can be seen. */
   frameSpot(at: Triple, radius: number): void {
-    const spot = new Sphere(this.toPreview(at), this.notTooClose(radius));
+    const spot = new Sphere(this.toPreview(at), Math.max(radius, NEARNESS * this.distance));
     const cameras = this.shots.map((shot) => shot.centre);
     this.stage.frame(spot, vantage(this.elements, spot, cameras).add(spot.center));
   }
@@ -239,10 +221,6 @@ export class Viewer {
   /** From the geometry's own coordinates. */
   toPreview(at: Triple): Vector3 {
     return new Vector3(...at).sub(new Vector3(...this.preview.origin));
-  }
-
-  private notTooClose(radius: number): number {
-    return Math.max(radius, NEARNESS * this.distance);
   }
 
   private prepare(): void {
