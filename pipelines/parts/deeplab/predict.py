@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.core.result import file_sha256
 from pipelines.files.photos import Photo, turn_back, turn_upright
 from pipelines.networks.training.saving import load_model
 from pipelines.parts.deeplab.recipe import Deeplab
@@ -15,13 +14,12 @@ from pipelines.parts.spec import PARTS
 @dataclass(frozen=True)
 class PartNetwork:
     recipe: Deeplab
-    identity: str
 
     @classmethod
     def load(cls, path: Path) -> "PartNetwork":
         recipe = load_model(path, PARTS)
         assert isinstance(recipe, Deeplab)
-        return cls(recipe, f"sha256:{file_sha256(path)}")
+        return cls(recipe)
 
     @property
     def classes(self) -> list[str]:

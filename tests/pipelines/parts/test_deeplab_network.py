@@ -48,7 +48,7 @@ def test_crops_keep_their_labels_in_place_and_favour_small_parts():
     assert (classes == 2).any(axis=(1, 2)).mean() > 0.5
 
 
-@settings(max_examples=20, derandomize=True, deadline=None)
+@settings(max_examples=20)
 @given(st.integers(1, 90), st.integers(1, 90))
 def test_tiles_cover_a_picture_of_any_size_in_place(height, width):
     def by_red(pixels):

@@ -66,7 +66,7 @@ def test_a_single_point_is_labelled():
     assert label_points(np.array([[0.5, 0, 0]]), [(FRONT, picture())]).tolist() == [2]
 
 
-@settings(max_examples=20, derandomize=True, deadline=None)
+@settings(max_examples=20)
 @given(st.integers(0, 1000))
 def test_the_nearest_labelled_pixel_is_the_one_that_brute_force_finds(seed):
     rng = np.random.default_rng(seed)

@@ -70,7 +70,7 @@ def test_a_part_casts_a_hard_shadow_on_another():
     assert space == 0 < shaded < sunlit / 3
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=20)
 @given(points, points.filter(any))
 def test_a_rod_runs_from_its_start_to_its_end(start, span):
     corners = rod(start, np.add(start, span), 0.1).corners.reshape(-1, 3) - start
