@@ -29,6 +29,8 @@ chromium: .venv/installed
 	  { echo 'Facetry needs Python 3.11 or later. Install it, or name it: make PYTHON=python3.12'; exit 1; }
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
 	  { echo "Facetry needs Python's venv module. On Debian and Ubuntu: apt install python3-venv"; exit 1; }
+	@command -v c++ >/dev/null || \
+	  { echo 'Facetry needs a C++ compiler, to build DenseCRF. On Debian and Ubuntu: apt install g++'; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable '.[dev]'
 	@touch $@
