@@ -44,6 +44,8 @@ export interface Desk {
   readonly isReadOnly: boolean;
   /** Call this after each finished edit, undo and redo. The shell then saves `runs()`. */
   changed(options?: { assisted: boolean }): void;
+  /** An edit has been asked for, and is made by the time that `work` ends. */
+  expect(work: Promise<void>): void;
 }
 
 /**

@@ -4,13 +4,14 @@ import { pause } from "../api";
 import { find, press } from "../dom";
 import type { Runs } from "./canvas";
 import { merge } from "./merge";
-import { labelsOf, orBlank, type Revision } from "./opening";
+import { labelsOf, orBlank } from "./opening";
+import type { Conflict } from "./saver";
 import type { Session } from "./session";
 
 export async function settleConflict(
   session: Session,
   base: number | null,
-  latest: Revision,
+  { latest, yours }: Conflict,
 ): Promise<void> {
   session.comeBack();
   const mine = session.canvas.runs();
@@ -21,8 +22,9 @@ export async function settleConflict(
   const notice = find(session.page, "#conflict");
   find(notice, "[data-author]").textContent = latest.author;
   const chosen = await choose(notice, (name) => session.lookAt(choices[name]));
-  session.saver.rebase(latest);
-  session.replace(choices[chosen]);
+  session.saver.rebase(latest.id);
+  const origin = { assisted: yours.assisted, source_run: yours.source_run_id ?? undefined };
+  session.replace(choices[chosen], chosen === "theirs" ? {} : origin);
 }
 
 function choose(notice: HTMLElement, show: (name: string) => void): Promise<string> {

@@ -23,7 +23,8 @@ export interface Opening {
 export interface Revision {
   id: number;
   author: string;
-  created: string;
+  source_run_id: number | null;
+  assisted: boolean;
 }
 
 export const opening: Opening = JSON.parse(find(document, "#opening").textContent as string);

@@ -31,6 +31,7 @@ export function offerReview(session: Session): void {
   }
 
   on(page, "click", "[data-set-state]", async (button) => {
+    await session.saveNow();
     // A photo without the object is worth saying too.
     if (!session.saver.head) session.changed();
     await setState(button.dataset.setState as string);

@@ -6,10 +6,15 @@ import { itemPath, opening, type Revision } from "./opening";
 
 export type SaveState = "saved" | "saving" | "offline" | "signed-out" | "refused" | "conflict";
 
+export interface Conflict {
+  latest: Revision;
+  yours: Revision;
+}
+
 export interface Listener {
   stateChanged(state: SaveState, cause: string): void;
   saved(): void;
-  conflicted(base: number | null, theirs: Revision): void;
+  conflicted(base: number | null, conflict: Conflict): void;
 }
 
 // Strokes in quick succession become one revision.
@@ -29,8 +34,6 @@ export class Saver {
   constructor(private readonly listener: Listener) {
     const { user, item, of, name, head } = opening;
     this.draft = { user, item, of, name, parent: head, edits: [] };
-    addEventListener("online", () => this.flush());
-    document.addEventListener("visibilitychange", () => this.flush());
     addEventListener("beforeunload", (event) => {
       if (this.draft.edits.length && !this.isKept) event.preventDefault();
     });
@@ -44,7 +47,7 @@ export class Saver {
   /** Takes over what an earlier tab left unsaved, and returns its last edit. */
   async resume(): Promise<Edit | undefined> {
     const drafts = await draftsOf(opening.user).catch(() => []);
-    const [key, left] = drafts.find(([, draft]) => draft.item === opening.item) ?? [];
+    const [key, left] = drafts.find(([, draft]) => belongsHere(draft)) ?? [];
     if (!key || !left) return undefined;
     const isSameSheet = left.of === opening.of;
     this.draft.parent = isSameSheet ? left.parent : null;
@@ -54,6 +57,13 @@ export class Saver {
     await drop(key);
     this.enter("saving");
     return left.edits.at(-1);
+  }
+
+  /** Sends what there is. Call it once a conflict can be shown. */
+  start(): Promise<boolean> {
+    addEventListener("online", () => this.flush());
+    document.addEventListener("visibilitychange", () => this.flush());
+    return this.flush();
   }
 
   add(edit: Omit<Edit, "version">): void {
@@ -74,9 +84,9 @@ export class Saver {
     return this.state === "saved";
   }
 
-  /** Ends a conflict, by carrying on from the other person's revision. */
-  rebase(theirs: Revision): Promise<void> {
-    this.draft.parent = theirs.id;
+  /** Carries on from someone else's revision. */
+  rebase(theirs: number): Promise<void> {
+    this.draft.parent = theirs;
     return this.discard();
   }
 
@@ -111,12 +121,14 @@ export class Saver {
     const status = error instanceof Refusal ? error.status : 0;
     if (error instanceof Refusal && status === 409) {
       this.enter("conflict");
-      this.listener.conflicted(this.draft.parent, JSON.parse(error.body).latest);
+      this.listener.conflicted(this.draft.parent, JSON.parse(error.body));
       return;
     }
     // Once the cookies are gone too, the server misses its CSRF token before it misses the user.
     if (status === 401 || error.message.includes("CSRF")) this.enter("signed-out");
     else this.enter(status ? "refused" : "offline", error.message);
+    // It was not stored, so a later edit may take its place.
+    if (status === 422) this.draft.edits.splice(0, this.draft.edits.length - 1);
     this.sendIn(RETRY_MILLISECONDS);
   }
 
@@ -138,4 +150,9 @@ export class Saver {
     this.state = state;
     this.listener.stateChanged(state, cause);
   }
+}
+
+/** An assignment may have begun or ended since. Blind work with a sheet of its own stays on it. */
+function belongsHere({ item, of, parent }: Draft): boolean {
+  return item === opening.item && (of === opening.of || !of || !parent);
 }

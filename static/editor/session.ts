@@ -5,10 +5,12 @@ import { find, showFailure } from "../dom";
 import type { Canvas, Desk, OpenCanvas, Runs, Spot } from "./canvas";
 import { settleConflict } from "./conflict";
 import type { Edit } from "./drafts";
-import { fits, itemPath, labelsOf, opening, orBlank } from "./opening";
+import { itemPath, labelsOf, opening, orBlank } from "./opening";
 import { ClassList } from "./palette";
 import { spotOf } from "./review";
 import { Saver } from "./saver";
+
+type Origin = Pick<Edit, "source_run" | "restores" | "assisted">;
 
 export class Session implements Desk {
   readonly root: HTMLElement;
@@ -21,18 +23,21 @@ export class Session implements Desk {
   /** What is being edited, while the canvas shows something else. */
   private putAway: Runs | null = null;
   private isOpen = false;
+  private readonly expected = new Set<Promise<void>>();
+  /** Where the labels on either side of a replacement came from, for when undo or redo returns. */
+  private readonly origins = new Map<string, Origin>();
 
   constructor(readonly page: HTMLElement) {
     this.root = page.firstElementChild as HTMLElement;
     this.palette = new ClassList(find(page, "#classes"), () => this.canvas?.restyle());
     this.saver = new Saver({
-      stateChanged: (state, cause) => {
-        page.dataset.saving = state;
+      stateChanged: (_, cause) => {
         find(page, "[data-refusal]").textContent = cause;
+        this.showSaving();
       },
       // Should this fail, the next save says why.
       saved: () => this.refresh().catch(() => {}),
-      conflicted: (base, theirs) => settleConflict(this, base, theirs).catch(showFailure),
+      conflicted: (base, conflict) => settleConflict(this, base, conflict).catch(showFailure),
     });
   }
 
@@ -44,9 +49,11 @@ export class Session implements Desk {
     ]);
     this.canvas = canvas;
     this.show(orBlank(runs), false);
-    // A draft that cannot be shown has to be saved before a new edit takes its place.
-    const resumed = this.saver.flush();
-    if (!fits(runs)) await resumed;
+    // The server may have had that draft all along, and later work on top of it.
+    if ((await this.saver.start()) && opening.head && opening.head > (this.saver.head ?? 0)) {
+      this.show(orBlank(await labelsOf(opening.head)), false);
+      this.saver.rebase(opening.head);
+    }
     this.isOpen = true;
     this.showMode();
     this.showPins();
@@ -57,7 +64,23 @@ export class Session implements Desk {
   }
 
   changed(options?: { assisted: boolean }): void {
-    this.saver.add({ labels: this.canvas.runs(), ...options });
+    const labels = this.canvas.runs();
+    const origin = this.origins.size ? this.origins.get(fingerprint(labels)) : undefined;
+    this.saver.add({ labels, ...origin, ...options });
+  }
+
+  expect(work: Promise<void>): void {
+    this.expected.add(work);
+    this.showSaving();
+    work.finally(() => {
+      this.expected.delete(work);
+      this.showSaving();
+    });
+  }
+
+  get isSaving(): boolean {
+    const { state } = this.saver;
+    return state === "saving" || (state === "saved" && this.expected.size > 0);
   }
 
   /** Shows other labels, read-only, until `comeBack`. */
@@ -74,14 +97,21 @@ export class Session implements Desk {
   }
 
   /** Edits the labels into `runs`, in one step that can be undone. */
-  replace(runs: Runs, origin: Pick<Edit, "source_run" | "restores"> = {}): void {
+  replace(runs: Runs, origin: Origin = {}): void {
     this.comeBack();
+    const { head } = this.saver;
+    if (head && (origin.restores || origin.source_run)) {
+      const cleared = { restores: undefined, source_run: undefined };
+      this.origins.set(fingerprint(this.canvas.runs()), { ...cleared, restores: head });
+      this.origins.set(fingerprint(runs), { ...cleared, ...origin });
+    }
     this.show(runs, true);
     this.saver.add({ labels: runs, ...origin });
   }
 
   /** For what must act on exactly the labels that are shown. */
   async saveNow(): Promise<void> {
+    await Promise.all(this.expected);
     if (!(await this.saver.flush())) throw new Error("Your latest edits are not saved yet.");
   }
 
@@ -107,7 +137,15 @@ export class Session implements Desk {
     this.canvas.show(runs, { undoable });
   }
 
+  private showSaving(): void {
+    this.page.dataset.saving = this.isSaving ? "saving" : this.saver.state;
+  }
+
   private showMode(): void {
     this.page.dataset.mode = this.isReadOnly ? "looking" : "editing";
   }
+}
+
+function fingerprint({ lengths, classes }: Runs): string {
+  return `${lengths} ${classes}`;
 }

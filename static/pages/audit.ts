@@ -28,9 +28,10 @@ export function start(root: HTMLElement): void {
   function save(index: number, given?: string): Promise<void> {
     const card = cards[index];
     const saved = saving.then(async () => {
-      const verdict = given ?? card.dataset.judged;
-      const body = { verdict: verdict || null, note: find<HTMLInputElement>(card, "input").value };
-      await call("PUT", `/audits/${root.dataset.audit}/sample/${card.dataset.place}`, body);
+      const note = find<HTMLInputElement>(card, "input").value;
+      const body = given === undefined ? { note } : { verdict: given || null };
+      const path = `/audits/${root.dataset.audit}/sample/${card.dataset.place}`;
+      const { verdict } = await call<{ verdict: string }>("PUT", path, body);
       card.dataset.judged = verdict;
       places[index].className = `pill tone-${verdict}`;
       press(card.querySelectorAll("[data-verdict]"), (each) => each.dataset.verdict === verdict);

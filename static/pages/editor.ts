@@ -71,6 +71,7 @@ function offerActions(session: Session): void {
 
 async function startFrom(session: Session, run: number): Promise<void> {
   const runs = await call<Runs>("POST", itemPath("run-labels"), { run });
+  await session.saveNow();
   if (session.isReadOnly) return;
   const areClassesKnown = session.palette.include(runs);
   session.replace(runs, { source_run: run });
@@ -79,11 +80,13 @@ async function startFrom(session: Session, run: number): Promise<void> {
   location.reload();
 }
 
-function offerLeaving({ page, saver }: Session): void {
+function offerLeaving(session: Session): void {
+  const { page } = session;
   on(document, "click", "a[href]:not([target])", async (link, event) => {
-    if (saver.state !== "saving" || event.ctrlKey || event.metaKey) return;
+    if (!session.isSaving || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    if (await saver.flush()) link.click();
+    await session.saveNow();
+    link.click();
   });
   const press = (selector: string) => () => page.querySelector<HTMLElement>(selector)?.click();
   onKeys({

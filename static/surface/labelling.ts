@@ -16,6 +16,13 @@ export interface Groups {
 interface Edit {
   elements: Int32Array;
   values: Uint8Array;
+  pieces?: Pieces | null;
+}
+
+/** Imported instances. An element stays in its own for as long as it keeps that one's class. */
+interface Pieces {
+  numbers: Uint16Array;
+  classes: Map<number, number>;
 }
 
 export class Labelling {
@@ -27,6 +34,7 @@ export class Labelling {
   /** The edit under way is the start of this. */
   private readonly scratch: Edit;
   private length = 0;
+  private pieces: Pieces | null = null;
 
   constructor(
     count: number,
@@ -81,13 +89,15 @@ export class Labelling {
     return this.move(this.undone, this.done);
   }
 
-  replace({ lengths, classes }: Runs, undoable: boolean): void {
+  replace(runs: Runs, undoable: boolean): void {
+    const { lengths, classes } = runs;
     for (let run = 0, element = 0; run < lengths.length; run++) {
       for (const end = element + lengths[run]; element < end; element++) {
         if (this.labels[element] !== classes[run]) this.setOne(element, classes[run]);
       }
     }
-    this.finish();
+    if (this.finish()) (this.done.at(-1) as Edit).pieces = this.pieces;
+    this.pieces = piecesOf(runs, this.labels.length);
     if (!undoable) [this.done, this.undone] = [[], []];
     this.refreshShown();
   }
@@ -95,10 +105,14 @@ export class Labelling {
   /** Without the edit under way, which may yet be abandoned. */
   runs(): Runs {
     this.swap(this.pending);
-    const { labels } = this;
-    const runs: Runs = { shape: [labels.length], lengths: [], classes: [], instances: null };
+    const { labels, pieces } = this;
+    const numbers = pieces?.numbers.map((n, i) => (pieces.classes.get(n) === labels[i] ? n : 0));
+    const instances: number[] | null = numbers ? [] : null;
+    const runs: Runs = { shape: [labels.length], lengths: [], classes: [], instances };
     for (let start = 0, end = 1; end <= labels.length; end++) {
-      if (end < labels.length && labels[end] === labels[start]) continue;
+      const isAlike = end < labels.length && labels[end] === labels[start];
+      if (isAlike && (!numbers || numbers[end] === numbers[start])) continue;
+      if (numbers) instances?.push(numbers[start]);
       runs.lengths.push(end - start);
       runs.classes.push(labels[start]);
       start = end;
@@ -135,6 +149,7 @@ export class Labelling {
     const edit = from.pop();
     if (!edit) return false;
     this.swap(edit);
+    if (edit.pieces !== undefined) [edit.pieces, this.pieces] = [this.pieces, edit.pieces];
     to.push(edit);
     return true;
   }
@@ -156,4 +171,13 @@ export class Labelling {
       shown[drawn] = labels[groups.members[groups.starts[drawn]]];
     }
   }
+}
+
+function piecesOf({ lengths, classes, instances }: Runs, count: number): Pieces | null {
+  if (!instances) return null;
+  const numbers = new Uint16Array(count);
+  for (let run = 0, start = 0; run < lengths.length; start += lengths[run++]) {
+    numbers.fill(instances[run], start, start + lengths[run]);
+  }
+  return { numbers, classes: new Map(instances.map((number, run) => [number, classes[run]])) };
 }

@@ -125,6 +125,7 @@ def test_one_finger_paints_two_zoom_and_a_pen_takes_over(editor):
 def test_sam_outlines_what_is_clicked_and_undo_takes_it_back(studio, signed_in):
     editor = studio.open(signed_in, studio.items[-1], tool="assist")
     editor.click(DISC[:2])
+    editor.wait_until("saving")
     expect(signed_in.locator("#standing")).to_contain_text("drawn with SAM")
     outlined = editor.saved().classes > 0
     assert (outlined & ON_DISC).sum() / (outlined | ON_DISC).sum() > 0.95
@@ -172,6 +173,22 @@ def test_a_draft_outlasts_its_tab_and_a_renamed_and_a_removed_class(studio, edit
     assert editor.history()[0]["classes"] == {"2": "cover", str(lost): "rim"}
     expect(editor.page.get_by_text("rim (removed)")).to_be_visible()
     studio.api.patch("/projects/1/classes/2", json={"name": "lid"})
+
+
+def test_a_draft_that_had_arrived_gives_way_to_later_work(studio, editor):
+    context = editor.page.context
+    editor.page.route("**/revisions", lambda route: (route.fetch(), route.abort()))
+    editor.click(A)
+    editor.wait_until("offline")
+    editor.page.close()
+    erased = {"shape": [HEIGHT, WIDTH], "lengths": [HEIGHT * WIDTH], "classes": [0]}
+    later = {"parent": editor.history()[0]["id"], "labels": erased}
+    studio.api.post(f"/items/{editor.item}/revisions", json=later)
+
+    editor.page = context.new_page()
+    editor.load().click(B)
+
+    assert editor.classes_at(A, B) == [0, 1]
 
 
 def test_edits_wait_out_an_expired_login(studio, editor):
@@ -235,7 +252,7 @@ def test_work_is_assigned_sent_back_mended_and_approved(studio, signed_in, colle
     work = studio.open(colleague, item)
     work.click(A)
     work.button("Submit")
-    colleague.wait_for_url(f"**/items/{item + 1}")
+    expect(colleague.locator("#standing")).to_contain_text("Submitted")
 
     review = studio.open(signed_in, item)
     review.button("Send back…")

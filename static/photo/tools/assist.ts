@@ -69,6 +69,7 @@ export class Assist implements Tool {
     this.waiting.push(hint);
     this.board.redraw();
     this.enqueue(() => this.follow(hint).finally(() => this.waiting.shift()));
+    this.board.desk.expect(this.queue);
   }
 
   abandon(): void {
