@@ -65,6 +65,7 @@ def test_my_work_counts_what_is_assigned(owner, annotator, viewer, capture):
     set_state(annotator, save(annotator, first), "submitted")
     set_state(annotator, save(annotator, third), "submitted")
 
+    assert "2 of 2" in annotator.browser.get(f"/items/{second.pk}").text
     [work] = annotator.api("get", "/work").json()["items"]
     assert (work["total"], work["to_do"], work["states"]) == (2, 1, {"submitted": 1})
     assign(owner, capture, annotator)
@@ -102,8 +103,11 @@ def test_blind_annotators_see_nothing_of_each_other(owner, member, viewer, captu
         ):
             assert person.browser.get(path).status_code == 404, path
 
-    set_state(owner, ones, "sent_back", comment={"text": "On second thought"})
+    set_state(owner, shared, "sent_back", comment={"text": "On second thought"})
     assert not truth(capture)
+    assert photo.path in one.browser.get("/work").text
+    assert "On second thought" in one.browser.get(f"/items/{photo.pk}").text
+    assert "On second thought" not in other.browser.get(f"/items/{photo.pk}").text
 
 
 def test_pages_ask_no_more_of_the_database_as_labels_grow(owner, annotator, project, capture):

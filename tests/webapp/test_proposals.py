@@ -5,7 +5,7 @@ import pytest
 
 from pipelines.annotate.spec import SPREAD
 from pipelines.files.masks import read_mask
-from tests.webapp.cast import work
+from tests.webapp.cast import unzipped, work
 from tests.webapp.labelling import labels_in, latest, photos_of, save, stripe
 from webapp.annotations import truth
 from webapp.annotations.models import LabelRevision
@@ -65,6 +65,25 @@ def test_spreading_proposes_the_rest_and_leaves_peoples_edits(owner, project, ca
     assert save(owner, photos[2], stripe(photos[2], 4))["source_run_id"] is None
 
 
+def test_spreading_again_fills_an_undone_photo_but_not_an_erased_one(owner, capture, mask_of):
+    given, undone, erased = photos_of(capture)[:3]
+    save(owner, given, mask_of(given))
+    save(owner, undone, stripe(undone, 0), save(owner, undone))
+    assert owner.api(
+        "put", f"/captures/{capture.pk}/labels/state", {"state": "approved"}
+    ).json() == {"count": 1}
+    spread(owner, capture)
+    work()
+    kept = save(owner, erased, stripe(erased, 0), latest(owner, capture)[erased.pk])
+
+    spread(owner, capture)
+    work()
+
+    assert latest(owner, capture)[undone.pk]["state"] == "proposed"
+    assert latest(owner, capture)[erased.pk] == kept
+    assert erased.sheets.get().doubt == 0
+
+
 def test_labels_remember_the_run_that_they_began_as(owner, capture, run, mask_of):
     first, second = photos_of(capture)[:2]
     start = owner.api("post", f"/items/{first.pk}/run-labels", {"run": run.pk}).json()
@@ -121,3 +140,7 @@ def test_any_revision_of_the_model_becomes_a_result_with_its_exports(owner, memb
     owner.api("post", f"/captures/{capture.pk}/assignments", body)
     statuses = [blind.api("get", f"/runs/{r.pk}/files").status_code for r in (run, result, export)]
     assert statuses == [200, 403, 403]
+    owner.api("put", f"/runs/{result.pk}/verdict", {"verdict": "accepted"})
+    assert list(unzipped(blind.api("get", f"/projects/{run.project_id}/accepted"))) == [
+        "SHA256SUMS"
+    ]

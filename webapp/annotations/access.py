@@ -30,17 +30,24 @@ def check_sighted(request: HttpRequest, where: Dataset | Project) -> None:
 
 
 def check_run(request: HttpRequest, record: Run, **_: Any) -> None:
-    """A run that was made from people's labels shows them."""
-    blind = blind_assignments(signed_in(request)).filter(dataset=record.dataset_id)
-    shared = Run.objects.filter(FROM_LABELS, pk=record.pk, private_to=None)
-    if blind.filter(Exists(shared)).exists():
+    if runs_hidden_from(signed_in(request)).filter(pk=record.pk).exists():
         raise PermissionDenied(BLIND)
 
 
+def runs_hidden_from(user: User) -> QuerySet[Run]:
+    """A run that was given people's labels shows them."""
+    blind = blind_assignments(user).values("dataset")
+    return Run.objects.filter(FROM_LABELS, private_to=None, dataset__in=blind)
+
+
 def is_blind_on(user: User, item: str = "") -> Exists:
+    return covering(blind_assignments(user), item)
+
+
+def covering(assignments: QuerySet[Assignment], item: str = "") -> Exists:
     """For a query of items, or of a model from which `item` leads to one, as in "item__"."""
     covers = Q(item=None) | Q(item=OuterRef(f"{item}pk"))
-    return Exists(blind_assignments(user).filter(covers, dataset=OuterRef(f"{item}dataset")))
+    return Exists(assignments.filter(covers, dataset=OuterRef(f"{item}dataset")))
 
 
 def working_owner(user: User, item: Item) -> User | None:

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from pipelines.core.errors import InputError
-from webapp.annotations.access import is_blind_on
-from webapp.annotations.models import Assignment, LabelState, Sheet
+from webapp.annotations.access import covering, is_blind_on
+from webapp.annotations.models import Assignment, LabelRevision, LabelState, Sheet
 from webapp.annotations.truth import drawn_in
 from webapp.datasets.models import Dataset, Item
 from webapp.projects.models import RIGHTS, Project, Right, Role, User
@@ -87,14 +87,15 @@ def work_of(user: User) -> list[Standing]:
         )
         for dataset, own in by_dataset.items()
     }
-    covers = Q(item=None) | Q(item=OuterRef("item"))
-    is_mine = Exists(mine.filter(covers, dataset=OuterRef("item__dataset")))
-    _count(_photo_sheets().filter(is_mine, _is_seen_by(user)), found)
+    _count(_photo_sheets().filter(covering(mine, "item__"), _is_seen_by(user)), found)
     return sorted(found.values(), key=lambda standing: -standing.to_do)
 
 
 def sent_back_to(user: User) -> QuerySet[Sheet]:
-    sheets = _in_state(LabelState.SENT_BACK).filter(_is_seen_by(user), head__author=user)
+    """Those that `user` has worked on, or is assigned to."""
+    has_worked = Exists(LabelRevision.objects.filter(sheet=OuterRef("pk"), author=user))
+    is_theirs = has_worked | covering(user.assignments.all(), "item__")
+    sheets = _in_state(LabelState.SENT_BACK).filter(_is_seen_by(user), is_theirs)
     return sheets.filter(item__dataset__project__memberships__user=user)
 
 

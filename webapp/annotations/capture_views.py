@@ -41,7 +41,7 @@ def labels_page(request: HttpRequest, capture_id: int) -> HttpResponse:
         "of": of,
         "task": task,
         "model": next((entry for entry in listed if not entry.is_photo), None),
-        "first": next((entry for entry in photos if _needs_work(entry)), None),
+        "first": next((entry for entry in listing.photos_for(listed) if _needs_work(entry)), None),
         "has_sources": bool(proposals.sources(listed)),
         "is_blind": not of and any(entry.sheet.owner for entry in listed),
         "submittable": len(review.pending(listed, user, LabelState.SUBMITTED)),
@@ -50,7 +50,7 @@ def labels_page(request: HttpRequest, capture_id: int) -> HttpResponse:
         "latest": max((entry.head.pk for entry in listed if entry.head), default=None),
         "runs": runs_to_start_from(capture, user)[:20],
     }
-    context |= _grid(request, capture, photos) | _people(capture)
+    context |= _grid(request, photos) | _people(capture)
     return render(request, "annotations/labels.html", context)
 
 
@@ -87,14 +87,11 @@ def assign(request: HttpRequest, capture_id: int) -> HttpResponse:
     return redirect("labels", capture.pk)
 
 
-def _grid(request: HttpRequest, capture: Dataset, photos: list[listing.Entry]) -> dict[str, Any]:
-    mine = set(
-        capture.assignments.filter(assignee=signed_in(request)).values_list("item", flat=True)
-    )
+def _grid(request: HttpRequest, photos: list[listing.Entry]) -> dict[str, Any]:
     groups = defaultdict(list)
     for entry in photos:
         groups[entry.head.state if entry.head else UNLABELLED].append(entry)
-        if entry.item.pk in mine:
+        if entry.is_assigned:
             groups["mine"].append(entry)
     titles = {"mine": "Assigned to you", UNLABELLED: "Unlabelled", **dict(LabelState.choices)}
     show = request.GET.get("show", "")
@@ -125,7 +122,8 @@ def _people(capture: Dataset) -> dict[str, Any]:
 
 def _needs_work(entry: listing.Entry) -> bool:
     unfinished = (LabelState.PROPOSED, LabelState.SENT_BACK)
-    return entry.head is None or entry.is_stale or entry.head.state in unfinished
+    head = entry.head
+    return head is None or head.is_empty_draft or head.state in unfinished or entry.is_stale
 
 
 def _number(request: HttpRequest, name: str) -> int | None:

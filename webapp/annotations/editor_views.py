@@ -25,7 +25,9 @@ def editor(request: HttpRequest, item_id: int) -> HttpResponse:
     listed = listing.entries(capture, sheet.owner or user, only_own="of" in request.GET)
     if (entry := next((entry for entry in listed if entry.item == item), None)) is None:
         raise Http404
-    photos = [entry for entry in listed if entry.is_photo] if entry.is_photo else [entry]
+    photos = listing.photos_for(listed)
+    if entry not in photos:
+        photos = [other for other in listed if other.is_photo == entry.is_photo]
     place = photos.index(entry)
     context = _standing(request, sheet) | {
         "capture": capture,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from webapp.annotations.access import is_blind_on
+from webapp.annotations.access import covering, is_blind_on
 from webapp.annotations.models import LabelRevision, Sheet
 from webapp.annotations.truth import drawn_in
 from webapp.datasets.models import Dataset, Item
@@ -17,6 +17,7 @@ class Entry:
     sheet: Sheet  # Unsaved where nobody has labelled the item.
     # Its latest labels were drawn on a file that has since been replaced.
     is_stale: bool
+    is_assigned: bool
 
     @property
     def head(self) -> LabelRevision | None:
@@ -42,7 +43,9 @@ def entries(dataset: Dataset, user: User, only_own: bool = False) -> list[Entry]
         for sheet in sheets.annotate(is_fresh=drawn_in(version, "head__"))
     }
     listed = []
-    for item in dataset.items.annotate(is_blind=is_blind_on(user)):
+    for item in dataset.items.annotate(
+        is_blind=is_blind_on(user), is_assigned=covering(user.assignments.all())
+    ):
         is_own = item.is_blind or (only_own and (item.pk, user.pk) in found)
         if (shape := version.shape_of(item.path)) is None or (only_own and not is_own):
             continue
@@ -53,7 +56,12 @@ def entries(dataset: Dataset, user: User, only_own: bool = False) -> list[Entry]
         if sheet.head:
             sheet.head.item = item
         name = version.photos.get(item.path, {}).get("name", item.path)
-        listed.append(
-            Entry(item, name, shape, sheet, bool(known and known.head and not known.is_fresh))
-        )
+        is_stale = bool(known and known.head and not known.is_fresh)
+        listed.append(Entry(item, name, shape, sheet, is_stale, item.is_assigned))
     return sorted(listed, key=lambda entry: (entry.is_photo, -entry.sheet.doubt, entry.name))
+
+
+def photos_for(listed: list[Entry]) -> list[Entry]:
+    """Those to step through: the ones assigned, so that people keep out of each other's way."""
+    photos = [entry for entry in listed if entry.is_photo]
+    return [entry for entry in photos if entry.is_assigned] or photos

@@ -81,6 +81,11 @@ class LabelRevision(models.Model):
     def __str__(self) -> str:
         return f"Revision {self.pk}"
 
+    @property
+    def is_empty_draft(self) -> bool:
+        """Often just a click that was undone. Only submitting it says that nothing is there."""
+        return self.is_blank and self.state == LabelState.DRAFT
+
 
 class Proposing(models.Model):
     """Offers a run's labels on the sheets that nobody has touched, once the run has succeeded."""

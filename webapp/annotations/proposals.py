@@ -8,7 +8,7 @@ from pipelines.annotate.spec import SPREAD
 from pipelines.core.errors import InputError
 from webapp.annotations import folders, revisions, truth
 from webapp.annotations.listing import Entry, entries
-from webapp.annotations.models import LabelRevision, LabelState, Proposing
+from webapp.annotations.models import LabelRevision, LabelState, Proposing, Sheet
 from webapp.annotations.run_labels import RunLabels
 from webapp.datasets.models import Dataset
 from webapp.projects.models import User
@@ -20,13 +20,13 @@ from webapp.tasks.queue import enqueue
 
 
 def sources(listed: list[Entry]) -> list[LabelRevision]:
-    """The labels that people stand behind. An empty draft is not yet a statement."""
+    """The labels that people stand behind."""
     return [
         head
         for entry in listed
         if (head := entry.head) and not entry.is_stale
         if head.state not in (LabelState.PROPOSED, LabelState.SENT_BACK)
-        if not (head.is_blank and head.state == LabelState.DRAFT)
+        if not head.is_empty_draft
     ]
 
 
@@ -69,16 +69,26 @@ def perform(attempt: Attempt) -> None:
     listed = entries(run.dataset, author, only_own=run.private_to is not None)
     with attempt.progress.stage("Proposing the labels"):
         for entry in attempt.progress.each(listed):
-            if revisions.is_untouched(entry.sheet) and (runs := labels.of(entry.item)):
+            if _is_open(entry.sheet) and (runs := labels.of(entry.item)):
                 contents.append((entry, revisions.store(run.dataset.version, entry.item, runs)))
     doubts = run.result.get("doubts") if run.job == SPREAD.name else None
     with attempt.publishing():
+        Sheet.objects.filter(pk__in=[entry.sheet.pk for entry in listed if entry.head]).update(
+            doubt=0
+        )
         for entry, content in contents:
             sheet = revisions.lock(entry.item, entry.sheet.owner)
-            if revisions.is_untouched(sheet):
+            if _is_open(sheet):
                 sheet.doubt = (doubts or {}).get(entry.name, 0)
                 origin = {"parent": sheet.head, "source_run": run}
                 revisions.append(sheet, author, content, state=LabelState.PROPOSED, **origin)
+
+
+def _is_open(sheet: Sheet) -> bool:
+    """Erasing a proposal is an edit to keep; drawing and undoing it leaves none."""
+    if sheet.head and sheet.head.is_empty_draft:
+        return not sheet.revisions.exclude(state=LabelState.DRAFT, source_run=None).exists()
+    return revisions.is_untouched(sheet)
 
 
 def _enqueue() -> Task:

@@ -1,9 +1,10 @@
 """Submitting labels, and approving them or sending them back."""
 
 from collections.abc import Iterable
+from itertools import product
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from pipelines.core.errors import InputError
@@ -56,6 +57,7 @@ def set_all(listed: Iterable[Entry], user: User, state: LabelState, up_to: int |
 
 def pending(listed: Iterable[Entry], user: User, state: LabelState) -> list[LabelRevision]:
     heads = [entry.head for entry in listed if entry.head and not entry.is_stale]
+    heads = [head for head in heads if not head.is_empty_draft]
     if state == LabelState.SUBMITTED:
         return [head for head in heads if head.state in _UNFINISHED and head.author == user]
     return [head for head in heads if head.state in (*_UNFINISHED, LabelState.SUBMITTED)]
@@ -97,10 +99,16 @@ def _approve(revision: LabelRevision, reviewer: User) -> None:
 
 
 def _send_back(revision: LabelRevision, reviewer: User) -> None:
-    if not revision.sheet.comments.filter(resolved=False).exists():
+    if not (notes := revision.sheet.comments.filter(resolved=False)):
         raise InputError("Say in a comment what needs mending, before you send it back.")
-    alike = revision.item.revisions.filter(is_truth=True, blob=revision.blob)
-    (alike | revision.item.revisions.filter(pk=revision.pk)).update(
+    # Approved blind work and its copy on the shared sheet stand and fall together.
+    alike = Q(blob=revision.blob, author=revision.author)
+    alike &= Q(is_truth=True) | Q(state=LabelState.APPROVED, sheet__owner__isnull=False)
+    if revision.sheet.owner is None:
+        originals = revision.item.revisions.filter(alike, sheet__owner__isnull=False)
+        for original, note in product(originals, notes):
+            comment(original.sheet, note.author, note.text, note.spot)
+    revision.item.revisions.filter(alike | Q(pk=revision.pk)).update(
         state=LabelState.SENT_BACK, is_truth=False, reviewer=reviewer, reviewed=timezone.now()
     )
     revision.refresh_from_db()

@@ -120,7 +120,12 @@ def make_result(request: HttpRequest, revision_id: int) -> Status:
 
 def _save(request: HttpRequest, sheet: Sheet, edit: RevisionIn) -> LabelRevision:
     dataset, history = sheet.item.dataset, revisions.history(sheet)
-    parent = get_object_or_404(history, pk=edit.parent) if edit.parent else None
+    parent = history.filter(pk=edit.parent).first()
+    if edit.parent and not parent:
+        raise InputError(
+            "This edits labels other than those that you now work on.",
+            mend="If your assignment has changed, reload the page.",
+        )
     restored = get_object_or_404(history, pk=edit.restores) if edit.restores else None
     if edit.labels:
         runs = edit.labels.to_runs()

@@ -8,6 +8,7 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from pipelines.capture.choice import CaptureChoice
+from webapp.annotations.access import runs_hidden_from
 from webapp.captures import sample, states
 from webapp.captures.states import CaptureState
 from webapp.datasets import editing, versions
@@ -76,7 +77,9 @@ def list_captures(
 def download_accepted(request: HttpRequest, project_id: int) -> HttpResponseBase:
     """A ZIP of every accepted object, named after its capture, with a SHA256SUMS list."""
     project = get_project(request, project_id)
-    return outputs.download_objects(states.accepted_results(project), f"{project.name}-accepted")
+    hidden = runs_hidden_from(signed_in(request))
+    accepted = states.accepted_results(project).exclude(pk__in=hidden)
+    return outputs.download_objects(accepted, f"{project.name}-accepted")
 
 
 @router.get("/captures/{int:capture_id}", response=CaptureDetail)
