@@ -72,7 +72,9 @@ class AuditDetailOut(AuditOut):
 
 
 class JudgementIn(Body):
-    verdict: Verdict | None
+    """A field that is left out stays as it is."""
+
+    verdict: Verdict | None = None
     note: str = Field("", max_length=500)
 
 
@@ -112,7 +114,7 @@ def read_audit(request: HttpRequest, audit_id: int) -> Audit:
 @router.put("/audits/{int:audit_id}/sample/{int:place}", response=MemberOut)
 def judge_drawn(request: HttpRequest, audit_id: int, place: int, body: JudgementIn) -> Member:
     audit = tallies.get_audit(request, audit_id, Right.REVIEW)
-    return judging.judge(audit, place, signed_in(request), body.verdict, body.note)
+    return judging.judge(audit, place, signed_in(request), **body.model_dump(exclude_unset=True))
 
 
 @router.post("/audits/{int:audit_id}/sign", response=AuditDetailOut)

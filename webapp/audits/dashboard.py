@@ -11,7 +11,7 @@ from ninja import Field, Schema
 
 from pipelines.reporting.cells import counted, score_text
 from webapp.annotations.access import blind_assignments
-from webapp.annotations.models import LabelState, Sheet
+from webapp.annotations.assignments import awaiting_review
 from webapp.captures import states
 from webapp.captures.states import CaptureState
 from webapp.datasets.models import Dataset, DatasetVersion
@@ -79,7 +79,7 @@ def of_project(project: Project, user: User) -> Dashboard:
         running=_trainings(trainings.filter(task__state__in=ACTIVE)) + _running(plain, runs),
         failed=_failed(captures, runs) + _trainings(_failed_trainings(trainings)),
         results_to_review=_results_to_review(project),
-        labels_to_review=_labels_to_review(plain),
+        labels_to_review=_labels_to_review(project, user),
         below_threshold=None if is_blind else _below_threshold(project),
     )
 
@@ -146,14 +146,17 @@ def _results_to_review(project: Project) -> Panel:
     return Panel(count=len(waiting), entries=entries)
 
 
-def _labels_to_review(captures: QuerySet[Dataset]) -> Panel:
-    sheets = Sheet.objects.filter(item__dataset__in=captures, head__state=LabelState.SUBMITTED)
-    counts = sheets.values_list("item__dataset", "item__dataset__name").annotate(count=Count("pk"))
+def _labels_to_review(project: Project, user: User) -> Panel:
+    groups = awaiting_review(project, user).order_by()
+    fields = ("item__dataset", "item__dataset__name", "owner__username")
+    counts = groups.values_list(*fields).annotate(count=Count("pk"))
     entries = [
         Entry(
-            name=name, detail=f"{counted(n, 'label')} submitted", page=reverse("labels", args=[pk])
+            name=name,
+            detail=f"{counted(count, 'label')} submitted" + (f", blind, by {of}" if of else ""),
+            page=reverse("labels", args=[pk], query={"of": of} if of else None),
         )
-        for pk, name, n in counts.order_by("-count")[:MOST_LISTED]
+        for pk, name, of, count in counts.order_by("-count")[:MOST_LISTED]
     ]
     return Panel(count=counts.count(), entries=entries)
 

@@ -1,5 +1,7 @@
 """Judging an audit's sample, and closing it."""
 
+from typing import Any
+
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -9,15 +11,17 @@ from webapp.audits import tallies
 from webapp.audits.models import Audit, Member
 from webapp.projects.models import User
 from webapp.reports import snapshots
-from webapp.runs.models import Verdict
 from webapp.tasks.models import State
 
 
 @transaction.atomic
-def judge(audit: Audit, place: int, user: User, verdict: Verdict | None, note: str) -> Member:
+def judge(audit: Audit, place: int, user: User, **changes: Any) -> Member:
+    """Sets the `verdict`, the `note` or both. What is not given may be a colleague's, and stays."""
     member = get_object_or_404(_lock_open(audit).sample, place=place)
-    member.verdict, member.note = verdict or "", note.strip()
-    member.judge, member.judged = (user, timezone.now()) if verdict else (None, None)
+    member.note = changes.get("note", member.note).strip()
+    if "verdict" in changes:
+        member.verdict = changes["verdict"] or ""
+        member.judge, member.judged = (user, timezone.now()) if member.verdict else (None, None)
     member.save()
     return member
 

@@ -15,8 +15,12 @@ from webapp.comparisons.forms import REFERENCE, ChoiceForm, title_of
 from webapp.comparisons.presenting import Pane
 from webapp.projects.access import get_record
 from webapp.projects.models import Right
+from webapp.reports import scores
+from webapp.reports.models import Score
+from webapp.reports.results import is_same_method
 from webapp.runs import viewing
-from webapp.runs.models import Run, RunInput
+from webapp.runs.models import Run
+from webapp.tasks.models import ACTIVE
 
 
 def compare_page(request: HttpRequest, run_id: int) -> HttpResponse:
@@ -36,12 +40,17 @@ def compare_page(request: HttpRequest, run_id: int) -> HttpResponse:
     panes = _panes(request, run, against, form.cleaned_data["beside"])
     if request.method == "POST":
         return redirect(request.get_full_path())
-    awaited = next((p.comparison.task for p in panes if not p.comparison.task.has_succeeded), None)
+    # The stored scores tell whether a run was given the truth, so the page waits for them too.
+    runs = [] if against else [pane.comparison.run for pane in panes]
+    scores.look_up(runs)
+    scorings = Score.objects.filter(run__in=runs, task__state__in=ACTIVE)
+    tasks = [*(pane.comparison.task for pane in panes), *(each.task for each in scorings)]
+    awaited = next((task for task in tasks if task and not task.has_succeeded), None)
     if "HX-Request" in request.headers and not (awaited and awaited.is_active):
         return HttpResponse(headers={"HX-Refresh": "true"})
     if awaited:
         return render(request, "comparisons/progress.html", context | {"task": awaited})
-    context["is_biased"] = not against and _have_met([p.comparison.run for p in panes], truth)
+    context["is_biased"] = _have_met(runs, truth)
     return render(request, "comparisons/comparison.html", context | presenting.context(run, panes))
 
 
@@ -58,12 +67,12 @@ def correct(request: HttpRequest, run_id: int) -> HttpResponse:
 
 
 def _have_met(runs: list[Run], truth: list[LabelRevision]) -> bool:
-    """Whether the truth began as the proposal of one of these, or one was given it or learnt it."""
+    """Whether the truth began as the proposal of these methods, or a run read it or learnt it."""
     began_as = {run for found in origins(truth).values() for run in found}
-    given = RunInput.objects.filter(run__in=runs).values_list("blob", flat=True)
+    scored = [found.scores for found in scores.look_up(runs, in_full=True).values()]
     return (
-        not began_as.isdisjoint(runs)
-        or not set(given).isdisjoint(revision.blob_id for revision in truth)
+        any(is_same_method(run, origin) for run in runs for origin in began_as)
+        or any(one.was_given for one in scored if one)
         or any(run.result.get("model", {}).get("trained_on") for run in runs)
     )
 

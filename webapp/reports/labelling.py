@@ -15,7 +15,7 @@ from pipelines.scoring.intervals import mean_interval
 from pipelines.scoring.overlap import Confusion
 from webapp.annotations import revisions
 from webapp.annotations.models import LabelRevision, LabelState
-from webapp.annotations.truth import drawn_in
+from webapp.annotations.truth import drawn_in, origins
 from webapp.datasets.models import Dataset, DatasetVersion
 from webapp.reports.results import method_of
 from webapp.runs.models import Run
@@ -100,11 +100,13 @@ def _agreement(captures: Sequence[Dataset], progress: Progress) -> list[Block]:
     for head in heads.order_by("sheet__owner__username"):
         by_item[head.item].append(head)
     pairs: dict[tuple[str, str], list[Confusion]] = defaultdict(list)
+    began_as, began_alike = origins(heads), Counter[tuple[str, str]]()
     for item in progress.each([item for item in by_item if by_item[item][1:]]):
-        labels = {str(head.sheet.owner): revisions.read(head) for head in by_item[item]}
+        labels = {head: revisions.read(head) for head in by_item[item]}
         for first, second in combinations(labels, 2):
-            whose = f"{first} and {second}", item.get_kind_display()
+            whose = f"{first.sheet.owner} and {second.sheet.owner}", item.get_kind_display()
             pairs[whose].append(agreement(labels[first], labels[second]))
+            began_alike[whose] += not set(began_as[first.pk]).isdisjoint(began_as[second.pk])
     if not pairs:
         words = (
             "Agreement between annotators is not known: nothing here has been submitted by two "
@@ -124,5 +126,7 @@ def _agreement(captures: Sequence[Dataset], progress: Progress) -> list[Block]:
         "On what both labelled without seeing each other's work. A method can hardly be shown to "
         "score higher than people agree."
     )
+    if count := began_alike.total():
+        note += f" On {count:,} of these both started from the same run, which inflates agreement."
     columns = ["Annotators", "Kind", "Both labelled", "Mean IoU", "Mean Cohen's kappa"]
     return [table("Agreement between annotators", columns, rows, note)]
