@@ -120,7 +120,7 @@ def make_result(request: HttpRequest, revision_id: int) -> Status:
 
 def _save(request: HttpRequest, sheet: Sheet, edit: RevisionIn) -> LabelRevision:
     dataset, history = sheet.item.dataset, revisions.history(sheet)
-    parent = history.filter(pk=edit.parent).first()
+    parent = history.filter(pk=edit.parent).first() if edit.parent else None
     if edit.parent and not parent:
         raise InputError(
             "This edits labels other than those that you now work on.",
