@@ -16,8 +16,10 @@ from tests.webapp.cast import work
 from tests.webapp.trained import model_file, stub_model
 from webapp.annotations import revisions
 from webapp.annotations.models import Assignment
+from webapp.annotations.run_labels import RunLabels
 from webapp.projects import classes, people
 from webapp.projects.models import LabelClass
+from webapp.reports import scores
 from webapp.runs.models import Run
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane, Task
@@ -105,6 +107,18 @@ def test_a_crashed_training_goes_on_from_its_checkpoint(labelled, ask, monkeypat
     training = Training.objects.get()
     assert "Resuming from step 9." in training.task.log
     assert training.model.card["steps"] == 20
+    assert training.model.known_classes[-1] == "pot"
+
+
+def test_a_models_runs_keep_their_classes_through_a_renaming(owner, project, run):
+    value = classes.values_for(project, ["lid", "object"])["object"]
+    run.job, run.model = "parts", stub_model(project, owner.user)
+    classes.change(project.label_classes.get(value=value), name="vessel")
+    before = classes.table(project.pk)
+    surface = RunLabels(run).of(run.dataset.items.get(path=run.version.geometry_path))
+    assert (set(surface.classes.tolist()), classes.table(project.pk)) == ({0, value}, before)
+    truth = scores.lay_out(run, []).truth
+    assert (truth / "classes.txt").read_text().splitlines()[value] == "object"
 
 
 def test_a_cancelled_training_can_be_resumed_or_discarded(owner, labelled, ask, monkeypatch):

@@ -14,7 +14,6 @@ from webapp.datasets.models import Dataset, Item
 from webapp.projects import classes
 from webapp.projects.models import User
 from webapp.runs.models import Run
-from webapp.runs.running import GIVEN
 from webapp.tasks.models import State
 
 if TYPE_CHECKING:
@@ -67,16 +66,8 @@ class RunLabels:
             first = project.label_classes.order_by("retired", "value")[0]
             known = dict.fromkeys(names[1:], first.value)
         else:
-            known = self._given_classes()
+            known = {name: value for value, name in enumerate(self.run.known_classes())}
             known |= classes.values_for(project, [n for n in names[1:] if n and n not in known])
         values = np.full(256, 255, np.uint8)
         values[: len(names)] = [0, *(known.get(name, 255) for name in names[1:])]
         return values
-
-    def _given_classes(self) -> dict[str, int]:
-        """The names as they were when the run started, since classes can be renamed."""
-        listing = self.run.inputs.filter(path__startswith=GIVEN, path__endswith="/classes.txt")
-        if (given := listing.first()) is None:
-            return {}
-        with blobs.read(given.blob) as file:
-            return {name: value for value, name in enumerate(file.read().decode().splitlines())}

@@ -25,7 +25,8 @@ def push(arguments: argparse.Namespace) -> None:
         server = Connection(arguments.url, arguments.token, progress)
         project = steps.find_project(server, arguments.project, or_make=True)
         if settings.get("model"):
-            settings["model"] = _find_model(server, project, Path(settings["model"]), progress)
+            wanted = Path(settings["model"])
+            settings["model"] = _find_model(server, project, arguments.run, wanted, progress)
         hashes = steps.upload(server, project, files, progress)
         delivery = server.call("POST", f"/projects/{project}/deliveries", json={"files": hashes})
         delivery = steps.wait(server, f"/deliveries/{delivery['id']}", progress)
@@ -57,20 +58,21 @@ def _check_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
     return settings.model_dump(mode="json", exclude_unset=True)
 
 
-def _find_model(server: Connection, project: int, wanted: Path, progress: Progress) -> int:
+def _find_model(
+    server: Connection, project: int, job: str, wanted: Path, progress: Progress
+) -> int:
     """A local file, which is uploaded, or the project's "name" or "name v2"."""
     if wanted.is_file():
-        read_card(wanted)
+        read_card(wanted, job)
         Sender(server, project, progress).send([file := LocalFile.at(wanted)])
-        return server.call("POST", f"/projects/{project}/models", json={"sha256": file.sha256})[
-            "id"
-        ]
+        added = server.call("POST", f"/projects/{project}/models", json={"sha256": file.sha256})
+        return added["id"]
     for model in server.list_all(f"/projects/{project}/models"):
         names = (Path(model["name"]), Path(f"{model['name']} v{model['version']}"))
-        if wanted in names and not model["retired"]:
+        if wanted in names and model["job"] == job and not model["retired"]:
             return model["id"]
     raise InputError(
-        "There is no such file, and the project has no such model.",
+        f"There is no such file, and the project has no such model for {job}.",
         file=wanted,
         mend="Give a .safetensors file, or a name from the project's Models page.",
     )

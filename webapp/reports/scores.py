@@ -16,12 +16,11 @@ from webapp.datasets import blobs
 from webapp.projects import classes
 from webapp.reports import fingerprints
 from webapp.reports.models import Score
-from webapp.runs.models import Run
+from webapp.runs.models import CLASS_LIST, Run, read_class_names
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
 
-_CLASS_LIST = "classes.txt"
 # Pages ask for scores each time they poll, and a scoring that fails must not be retried as often.
 _RETRY_AFTER = timedelta(minutes=10)
 
@@ -87,12 +86,10 @@ def work_out(run: Run, truth: Sequence[LabelRevision], progress: Progress) -> Sc
 def lay_out(run: Run, truth: Sequence[LabelRevision]) -> Case:
     files = as_folder(run.version, truth)
     # Classes are matched by name, so those renamed since the run go by the names that it knew.
-    given = run.inputs.filter(path__endswith=f"/{_CLASS_LIST}").select_related("blob").first()
-    if given:
-        with blobs.read(given.blob) as then, blobs.read(files[_CLASS_LIST]) as now:
-            known = then.readlines()
-            listing = b"".join([*known, *now.readlines()[len(known) :]])
-        files[_CLASS_LIST] = blobs.store_bytes(run.project_id, listing)
+    if known := run.known_classes():
+        names = [*known, *read_class_names(files[CLASS_LIST])[len(known) :]]
+        listing = "".join(f"{name}\n" for name in names)
+        files[CLASS_LIST] = blobs.store_bytes(run.project_id, listing.encode())
     result, source = blobs.by_path(run.files.all()), blobs.by_path(run.version.files.all())
     return Case(*map(blobs.lay_out, (result, files, source)))
 

@@ -3,9 +3,17 @@ from django.urls import reverse
 
 from pipelines.core.job import Job, Trainer
 from pipelines.registry import JOBS
+from webapp.datasets import blobs
 from webapp.datasets.models import Blob, Dataset, DatasetVersion, NamedBlob, Preview
 from webapp.projects.models import Project, User
 from webapp.tasks.models import Task
+
+CLASS_LIST = "classes.txt"
+
+
+def read_class_names(listing: Blob) -> list[str]:
+    with blobs.read(listing) as file:
+        return file.read().decode().splitlines()
 
 
 class Verdict(models.TextChoices):
@@ -24,6 +32,8 @@ class TrainedModel(models.Model):
     method = models.CharField(max_length=50)
     blob = models.ForeignKey(Blob, models.PROTECT, related_name="+")
     card = models.JSONField()
+    # The project's class names by value, as they were when it was trained or uploaded.
+    known_classes = models.JSONField()
     scores = models.JSONField()  # The card's as (name, value), so that lists need not load it.
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
@@ -98,6 +108,12 @@ class Run(models.Model):
     @property
     def preview(self) -> Preview | None:
         return self.own_preview or self.version.preview
+
+    def known_classes(self) -> list[str]:
+        """The project's class names by value, as the run knew them. They may since be renamed."""
+        if given := self.inputs.filter(path__endswith=f"/{CLASS_LIST}").first():
+            return read_class_names(given.blob)
+        return self.model.known_classes if self.model else []
 
     @property
     def is_mendable(self) -> bool:

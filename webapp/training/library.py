@@ -10,6 +10,7 @@ from pipelines.core.errors import InputError
 from pipelines.registry import JOBS
 from webapp.datasets import blobs
 from webapp.datasets.models import Blob
+from webapp.projects import classes
 from webapp.projects.models import Project, User
 from webapp.runs.models import TrainedModel
 
@@ -17,7 +18,9 @@ _LONGEST_NAME = 200
 
 
 @transaction.atomic
-def add(author: User, blob: Blob, card: Card, name: str = "") -> TrainedModel:
+def add(
+    author: User, blob: Blob, card: Card, name: str, known_classes: list[str] | None = None
+) -> TrainedModel:
     """As the next version of `name`. A file that the project has already stays the model it is."""
     models = Project.objects.select_for_update().get(pk=blob.project_id).models
     if known := models.filter(blob=blob).first():
@@ -31,6 +34,7 @@ def add(author: User, blob: Blob, card: Card, name: str = "") -> TrainedModel:
         method=card.method,
         blob=blob,
         card=card.model_dump(mode="json"),
+        known_classes=known_classes or ["background", *classes.table(blob.project_id).values()],
         scores=list(card.scores.items()),
         author=author,
     )

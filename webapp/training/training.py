@@ -19,6 +19,7 @@ from webapp.annotations.truth import truth_in
 from webapp.datasets import blobs
 from webapp.datasets.models import DatasetVersion, Item
 from webapp.projects.models import Project, User
+from webapp.runs.models import CLASS_LIST, read_class_names
 from webapp.tasks.attempt import Attempt, SupersededError
 from webapp.tasks.models import Lane, Task
 from webapp.tasks.queue import enqueue
@@ -104,8 +105,9 @@ def perform(attempt: Attempt) -> None:
             roots = [folder for case in cases for folder in (case.capture, case.truth)]
             raise InputError(error.describe(order.checkpoint, *roots)) from error
     blob = blobs.store(training.project_id, out)
+    known = read_class_names(training.truth.filter(path=CLASS_LIST)[0].blob)
     with attempt.publishing():
-        training.model = library.add(training.author, blob, read_card(out), training.name)
+        training.model = library.add(training.author, blob, read_card(out), training.name, known)
         training.save(update_fields=["model"])
     shutil.rmtree(training.folder)
 

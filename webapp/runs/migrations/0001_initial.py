@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
                 ('job', models.CharField(max_length=50)),
                 ('method', models.CharField(max_length=50)),
                 ('card', models.JSONField()),
+                ('known_classes', models.JSONField()),
                 ('scores', models.JSONField()),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('retired', models.BooleanField(default=False)),
