@@ -51,7 +51,7 @@ def isolate(
     if settings.labels:
         return isolate_by_labels(capture, order, settings.labels, settings.refine_masks)
     if settings.model:
-        return isolate_by_model(capture, order, settings.model, pose_doubt)
+        return isolate_by_model(capture, order, settings.model, settings.guards, pose_doubt)
     return _isolate_automatically(capture, order, settings, pose_doubt)
 
 

@@ -34,6 +34,13 @@ class IsolateSettings(CaptureChoice):
         description="Isolate by Mask R-CNN and One Cut with this model, in place of the automatic "
         "method.",
     )
+    guards: bool = Field(
+        True,
+        title="Guard a trained model's masks",
+        description="Average the network over four flips of each photo, and keep One Cut within "
+        "the object's box. Without these, the method is exactly as published.",
+        json_schema_extra={"needs_model": True},
+    )
     labels: Path | None = Field(
         None,
         title="Your own labels",

@@ -18,7 +18,8 @@ class SettingsForm(forms.Form):
         for name, schema in job.settings.model_json_schema()["properties"].items():
             is_elsewhere = name in CaptureChoice.model_fields or schema.get("follows_model")
             field = setting_field(schema) or _file_field(name, schema, job, version)
-            if field and not is_elsewhere:
+            is_idle = schema.get("needs_model") and "model" not in self.fields
+            if field and not (is_elsewhere or is_idle):
                 self.fields[name] = field
 
     def clean(self) -> dict[str, Any]:

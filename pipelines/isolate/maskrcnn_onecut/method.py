@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from pipelines.core.job import Order, Outcome
 from pipelines.files.masks import mask_names, write_mask
 from pipelines.files.photos import Photo, turn_back, turn_upright
 from pipelines.isolate.confidence import assess_vote
-from pipelines.isolate.maskrcnn_onecut.one_cut import find_seeds, one_cut
+from pipelines.isolate.maskrcnn_onecut.one_cut import find_seeds, grown_box, one_cut
 from pipelines.isolate.maskrcnn_onecut.vertex_vote import VertexVote
 from pipelines.isolate.nearest import fill_from_nearest
 from pipelines.isolate.outputs import facts, write_object
@@ -24,10 +24,11 @@ from pipelines.projection.framing import up_direction
 from pipelines.projection.threads import in_threads
 
 if TYPE_CHECKING:
-    from pipelines.networks.training.recipe import Recipe
+    from pipelines.isolate.maskrcnn_onecut.recipe import ObjectFinder
 
 # Photos are cut at this size, so that a large one takes no longer than a small one.
 CUT_SIDE = 640
+_FLIPS = ((), (0,), (1,), (0, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,14 @@ class PhotoMasks:
         return self.network | self.cut
 
 
-def isolate_by_model(capture: Capture, order: Order, model: Path, pose_doubt: float) -> Outcome:
+def isolate_by_model(
+    capture: Capture, order: Order, model: Path, guarded: bool, pose_doubt: float
+) -> Outcome:
     progress = order.progress
     with progress.stage("Loading the network"):
         finder = load_finder(model)
     with progress.stage("Masking the photos"):
-        vote, voters = _mask_and_vote(finder, capture, order)
+        vote, voters = _mask_and_vote(finder, guarded, capture, order)
     with progress.stage("Saving the object"):
         shares = vote.shares()
         labels = _decide(vote, model)
@@ -59,26 +62,34 @@ def isolate_by_model(capture: Capture, order: Order, model: Path, pose_doubt: fl
     return Outcome([*capture.files, model], told)
 
 
-def load_finder(model: Path) -> "Recipe":
+def load_finder(model: Path) -> "ObjectFinder":
     from pipelines.networks.training.saving import load_model
 
-    return load_model(model, ISOLATE)
+    return cast("ObjectFinder", load_model(model, ISOLATE))
 
 
-def mask_photos(finder: "Recipe", photos: Iterable[Photo]) -> Iterator[PhotoMasks]:
+def mask_photos(
+    finder: "ObjectFinder", photos: Iterable[Photo], guarded: bool
+) -> Iterator[PhotoMasks]:
+    """When `guarded`, the network sees each photo in four flips, and the cut stays in its box."""
+    flips = _FLIPS if guarded else _FLIPS[:1]
+
     def read(photo: Photo) -> tuple[Photo, np.ndarray]:
         return photo, photo.read(CUT_SIDE)
 
     def find(photo: Photo, picture: np.ndarray) -> tuple[Photo, np.ndarray, np.ndarray]:
-        upright = finder.predict(np.ascontiguousarray(turn_upright(picture, photo.orientation)))
-        mask = turn_back(upright.classes, photo.orientation)
+        upright = turn_upright(picture, photo.orientation)
+        chances = [np.flip(finder.chances(np.flip(upright, axes).copy()), axes) for axes in flips]
+        mask = turn_back(np.mean(chances, axis=0) > 0.5, photo.orientation)
         return photo, picture, np.ascontiguousarray(mask, bool)
 
     def cut(found: tuple[Photo, np.ndarray, np.ndarray]) -> PhotoMasks:
         photo, picture, mask = found
         if not mask.any():
             return PhotoMasks(photo, mask, mask)
-        return PhotoMasks(photo, mask, one_cut(picture, find_seeds(mask, np.random.default_rng(0))))
+        cut = one_cut(picture, find_seeds(mask, np.random.default_rng(0)))
+        # The seeds take all outside the box for background, but are too sparse to hold it there.
+        return PhotoMasks(photo, mask, cut & grown_box(mask) if guarded else cut)
 
     return in_threads(cut, (find(*pair) for pair in in_threads(read, photos)))
 
@@ -88,13 +99,13 @@ def full_size(mask: np.ndarray, photo: Photo) -> np.ndarray:
 
 
 def _mask_and_vote(
-    finder: "Recipe", capture: Capture, order: Order
+    finder: "ObjectFinder", guarded: bool, capture: Capture, order: Order
 ) -> tuple[VertexVote, list[str]]:
     """Write every photo's mask. Returns the vote, and the photos that had a say in it."""
     names = mask_names(photo.name for photo in capture.photos)
     cameras = {view.photo: view.camera for view in capture.views}
     vote, voters, blank = VertexVote(capture.geometry), [], []
-    masked = mask_photos(finder, capture.photos)
+    masked = mask_photos(finder, capture.photos, guarded)
     for photo, masks in zip(order.progress.each(capture.photos), masked, strict=True):
         write_mask(order.out / "masks" / names[photo.name], full_size(masks.union, photo))
         if not masks.network.any():

@@ -18,15 +18,19 @@ _GROWTH = 0.05
 
 def find_seeds(mask: np.ndarray, chance: np.random.Generator) -> np.ndarray:
     """(H, W) bool -> (H, W) int8: 1 for the object, -1 for background, else 0."""
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    rows, columns = np.ogrid[: mask.shape[0], : mask.shape[1]]
-    across, down = columns + 0.5 - (left + width / 2), rows + 0.5 - (top + height / 2)
+    across, down, width, height = _from_the_centre(mask)
     inner = mask & (np.hypot(across, down) <= _RADIUS * np.hypot(width, height))
-    outer = (np.abs(across) > (0.5 + _GROWTH) * width) | (np.abs(down) > (0.5 + _GROWTH) * height)
+    outer = ~grown_box(mask)
     count = min(np.count_nonzero(inner), np.count_nonzero(outer))
     seeds = inner.astype(np.int8)
     seeds.flat[chance.choice(np.flatnonzero(outer), count, replace=False)] = -1
     return seeds
+
+
+def grown_box(mask: np.ndarray) -> np.ndarray:
+    """(H, W) bool: the mask's box, with room for what the network may have cropped."""
+    across, down, width, height = _from_the_centre(mask)
+    return (np.abs(across) <= (0.5 + _GROWTH) * width) & (np.abs(down) <= (0.5 + _GROWTH) * height)
 
 
 def one_cut(picture: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -50,3 +54,10 @@ def one_cut(picture: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     )
     gains = np.concatenate([SEED_WEIGHT * seeds.ravel(), np.zeros(len(used))])
     return graph.cut(gains)[: seeds.size].reshape(seeds.shape)
+
+
+def _from_the_centre(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, int, int]:
+    """Each column's (1, W) and row's (H, 1) offset from the centre of the box, and its size."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    rows, columns = np.ogrid[: mask.shape[0], : mask.shape[1]]
+    return columns + 0.5 - (left + width / 2), rows + 0.5 - (top + height / 2), width, height

@@ -63,10 +63,12 @@ class ObjectFinder(Recipe[MaskRcnnTraining]):
         return pictures, targets
 
     def predict(self, picture: np.ndarray) -> Labels:
-        """The likeliest object, if there is one."""
+        return Labels((self.chances(picture) > 0.5).view(np.uint8))
+
+    def chances(self, picture: np.ndarray) -> np.ndarray:
+        """(H, W) float32: the soft mask of the likeliest object, if there is one."""
         masks = self.network([_as_tensor(self._square(picture)).to(self.device)])[0]["masks"]
-        chances = cv2.resize(masks.sum(dim=(0, 1)).cpu().numpy(), picture.shape[1::-1])
-        return Labels((chances > 0.5).view(np.uint8))
+        return cv2.resize(masks.sum(dim=(0, 1)).cpu().numpy(), picture.shape[1::-1])
 
     def score(self, predicted: list[Labels], truths: list[Labels]) -> dict[str, float]:
         """Means over the photos, as the paper has them."""

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from torchvision.models.detection import MaskRCNN_ResNet50_FPN_Weights, maskrcnn_resnet50_fpn
 
 from pipelines.capture.camera import Camera
@@ -111,11 +112,13 @@ def test_good_masks_isolate_the_object_and_a_blank_photo_abstains(
     photos = [open_photo(path, path.name) for path in sorted((masked_vase / "images").iterdir())]
     masks = {p.read().tobytes(): masked_vase / "masks" / f"{p.path.stem}.png" for p in photos[1:]}
 
-    def predict(picture):
-        path = masks.get(picture.tobytes())
-        return Labels((read_mask(path) if path else picture[..., 0] < 0).view(np.uint8))
+    def chances(picture):
+        for axes in ((), (0,), (1,), (0, 1)):
+            if path := masks.get(np.flip(picture, axes).tobytes()):
+                return np.flip(read_mask(path), axes)
+        return np.zeros(picture.shape[:2])
 
-    monkeypatch.setattr(method, "load_finder", lambda _: SimpleNamespace(predict=predict))
+    monkeypatch.setattr(method, "load_finder", lambda _: SimpleNamespace(chances=chances))
     assert main(["isolate", str(masked_vase), "--model", str(model), "--out", str(tmp_path)]) == 0
     truth = np.load(masked_vase.parent / "truth" / "labels.npy")
     assert overlap(np.load(tmp_path / "labels.npy"), truth).iou > 0.95
@@ -124,6 +127,19 @@ def test_good_masks_isolate_the_object_and_a_blank_photo_abstains(
     assert (result["model"]["name"], result["model"]["trained_on"]) == ("vases", 8)
     assert f"No object was found in 1 photo: {photos[0].name}." in result["warnings"]
     assert len(list((tmp_path / "masks").iterdir())) == 8
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_guards_keep_the_cut_from_a_distant_thing_of_the_objects_colour(guarded, tmp_path):
+    picture = np.zeros((200, 300, 3), np.uint8)
+    picture[90:110, 140:160] = picture[20:50, 20:50] = 200
+    Image.fromarray(picture).save(tmp_path / "a.png")
+    middle = np.zeros((200, 300))
+    middle[90:110, 140:160] = 1
+    photos = [open_photo(tmp_path / "a.png", "a.png")]
+    [masks] = method.mask_photos(SimpleNamespace(chances=lambda _: middle), photos, guarded)
+    assert masks.cut[90:110, 140:160].all()
+    assert masks.union[20:50, 20:50].any() != guarded
 
 
 @pytest.mark.parametrize(
