@@ -33,6 +33,8 @@ _COLOUR_REACH, _COLOUR_WIDTH, _COLOUR_WEIGHT = 5.0, 12.0, 5.0
 _NORMAL_REACH, _NORMAL_WIDTH, _NORMAL_WEIGHT = 6.0, 1.0, 1.0
 # A piece with this many elements of this lead in the verdicts is no noise, however small it is.
 _FIRM_LEAD, _FIRM_ELEMENTS = 0.4, 5
+# A network makes the same small mistake in many photos, so its pieces need more of a lead.
+_FIRM_LEAD_OF_GUESSES = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,9 @@ def lift(
         poll = _Poll(canvas, few, painted)
     columns = poll.logits().argmax(axis=1)
     if crf and len(poll.classes) > 1:
-        columns = _with_small_parts(canvas, poll, columns, _smoothed(canvas, poll, columns))
+        lead_needed = _FIRM_LEAD_OF_GUESSES if any(each.is_guess for each in few) else _FIRM_LEAD
+        smoothed = _smoothed(canvas, poll, columns)
+        columns = _with_small_parts(canvas, poll, columns, smoothed, lead_needed)
     labels = poll.classes[columns]
     lead = poll.lead(columns).clip(min=0)
     doubt = (1 - lead) * (0.2 + 0.8 * poll.filling.dispute)
@@ -131,12 +135,12 @@ def _smoothed(canvas: Canvas, poll: _Poll, voted: np.ndarray) -> np.ndarray:
 
 
 def _with_small_parts(
-    canvas: Canvas, poll: _Poll, voted: np.ndarray, smoothed: np.ndarray
+    canvas: Canvas, poll: _Poll, voted: np.ndarray, smoothed: np.ndarray, lead_needed: float
 ) -> np.ndarray:
     """`smoothed`, but for the firmly `voted` pieces of which it has left less than half."""
     graph = canvas.surface.graph
     pieces = graph.pieces(voted)
-    firm = np.bincount(pieces, poll.lead(voted) >= _FIRM_LEAD)
+    firm = np.bincount(pieces, poll.lead(voted) >= lead_needed)
     sizes = np.bincount(pieces)
     is_real = firm >= np.maximum(_FIRM_ELEMENTS, 0.1 * sizes)
     is_lost = np.bincount(pieces, smoothed == voted) < sizes / 2

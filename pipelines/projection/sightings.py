@@ -30,6 +30,7 @@ class Sighting:
     seen: Observation
     classes: np.ndarray  # (K,) those that the photo shows
     gaps: np.ndarray  # (h, w, K) uint8: the distance to each class, in steps
+    is_guess: bool  # a network's, whose `gaps` within the object stand for its chances
     shift: tuple[float, float] = (0.0, 0.0)  # added to the elements' pixels
 
     def votes(self) -> np.ndarray:
@@ -82,7 +83,7 @@ def sighting_of(
     from_behind = 1 if scene.faces is None else 0.1
     seen = observe(canvas.surface, scene.look(camera), from_behind)
     size = (camera.lens.width, camera.lens.height)
-    if picture.ndim == 3:
+    if is_guess := picture.ndim == 3:
         sureness = seen.sample(picture).max(axis=1) ** 2
         labels = cv2.resize(picture, size).argmax(axis=2).astype(np.uint8)
     else:
@@ -93,9 +94,19 @@ def sighting_of(
     for column, value in enumerate(classes):
         distances = cv2.distanceTransform((labels != value).view(np.uint8), cv2.DIST_L2, 3)
         gaps[..., column] = cv2.convertScaleAbs(distances, alpha=_STEPS)
+    if is_guess:
+        # A vote is as strong as the class's chance. Outside, distance still tells what has missed.
+        doubts = cv2.resize(_gaps_giving(picture[..., classes]), size).reshape(gaps.shape)
+        np.copyto(gaps, doubts, where=(labels != BACKGROUND)[..., None])
     weights = (trust * seen.weights * sureness).astype(np.float32)
-    return Sighting(replace(seen, weights=weights), classes, gaps)
+    return Sighting(replace(seen, weights=weights), classes, gaps, is_guess)
 
 
 def _support(gaps: np.ndarray) -> np.ndarray:
     return np.exp(-((gaps / np.float32(_STEPS * _TOLERANCE)) ** 2))
+
+
+def _gaps_giving(support: np.ndarray) -> np.ndarray:
+    """The inverse of `_support`, as uint8."""
+    gaps = _STEPS * _TOLERANCE * np.sqrt(-np.log(support.clip(1e-9, 1)))
+    return gaps.round().astype(np.uint8)

@@ -64,6 +64,15 @@ def test_chances_at_any_size_give_the_labels_of_their_likeliest_classes(sheet):
     assert np.mean(lifted(canvas, chances) == np.where(pixels[:, 0] < 200, 3, 7)) > 0.995
 
 
+def test_a_network_votes_by_its_chances_and_not_by_its_likeliest_class(sheet):
+    canvas, pixels = sheet
+    chances = np.eye(8, dtype=np.float32)[halves()]
+    chances[halves() == 3] = (0, 0, 0, 0.6, 0, 0, 0, 0.4)
+    sighting = sighting_of(canvas, canvas.site.views[0].camera, chances)
+    votes = sighting.votes()[np.abs(pixels[sighting.seen.elements] - (120, 200)).max(axis=1) < 50]
+    assert votes.sum(axis=0) / votes.sum() == pytest.approx((0, 0.6, 0.4), abs=0.02)
+
+
 @given(st.integers(0, 999))
 def test_no_label_can_take_any_nodes_and_gain_by_it(seed):
     rng = np.random.default_rng(seed)
