@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from pipelines.core.errors import InputError
 from tests.webapp.cast import files_in, zipped
+from tests.webapp.labelling import save
 from webapp.annotations.models import LabelRevision
+from webapp.annotations.revisions import is_stale
 from webapp.datasets import archives
 from webapp.datasets.blobs import by_path
 from webapp.datasets.paths import clean_path
@@ -103,20 +105,10 @@ def test_another_object_in_a_folder_of_the_same_name_is_another_capture(owner, p
 def test_a_dropped_file_replaces_its_namesake_and_makes_its_labels_stale(owner, project, capture):
     photo, other = capture.items.filter(kind="photo")[:2]
     files = by_path(capture.version.files.all())
-    revisions = [
-        LabelRevision.objects.create(
-            project=project,
-            item=item,
-            drawn_on=files[item.path],
-            blob=files[item.path],
-            classes={"1": "object"},
-            author=owner.user,
-        )
-        for item in (photo, other)
-    ]
+    saved = [save(owner, item)["id"] for item in (photo, other)]
     owner.deliver(project, {photo.path.rpartition("/")[2]: b"another picture"}, capture)
     assert paths_of(capture) == set(files)
-    assert [LabelRevision.objects.get(pk=r.pk).is_stale for r in revisions] == [True, False]
+    assert [is_stale(LabelRevision.objects.get(pk=pk)) for pk in saved] == [True, False]
 
 
 def test_a_missing_part_is_named_and_can_be_added(owner, project, masked_vase, settings):
