@@ -1,6 +1,6 @@
 """Train Mask R-CNN, and print the paper's two tables for the captures that it has not seen.
 
-python -m benchmarks.maskrcnn_onecut CAPTURES WORK [--no-guards] [--timing]
+python -m benchmarks.maskrcnn_onecut CAPTURES WORK [--guards] [--timing]
 
 In name order, every other case below CAPTURES is trained on, with generated captures; the rest are
 scored. WORK keeps the generated captures and the model, so that a second run only scores.
@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("captures", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--timing", action="store_true", help="Only time, on two cases.")
-    parser.add_argument("--guards", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--guards", action="store_true", help="Depart from the published method.")
     options = parser.parse_args()
     cases = find_cases(options.captures)
     model, unseen = train(cases[::2], options.work), cases[1::2]
@@ -122,7 +122,7 @@ def time_a_large_photo(finder: ObjectFinder, case: Path, scratch: Path) -> float
     scale = np.sqrt(LARGE_PIXELS / (small.width * small.height))
     small.resize((round(scale * small.width), round(scale * small.height))).save(scratch / "l.jpg")
     photo = open_photo(scratch / "l.jpg", "l.jpg")
-    return seconds(lambda: full_size(next(mask_photos(finder, [photo], True)).union, photo))
+    return seconds(lambda: full_size(next(mask_photos(finder, [photo], False)).union, photo))
 
 
 def print_rows(rows: dict[str, list[float]]) -> None:

@@ -35,10 +35,10 @@ class IsolateSettings(CaptureChoice):
         "method.",
     )
     guards: bool = Field(
-        True,
+        False,
         title="Guard a trained model's masks",
         description="Average the network over four flips of each photo, and keep One Cut within "
-        "the object's box. Without these, the method is exactly as published.",
+        "the object's box. The published method does neither.",
         json_schema_extra={"needs_model": True},
     )
     labels: Path | None = Field(
