@@ -13,7 +13,7 @@ from pipelines.networks.weights import find_weights
 from pipelines.parts.deeplab.crops import varied_crop
 from pipelines.parts.deeplab.losses import focal_and_dice
 from pipelines.parts.deeplab.spec import DeeplabTraining
-from pipelines.parts.deeplab.tiles import through_tiles
+from pipelines.parts.deeplab.tiles import through_tiles, with_black_space
 
 BACKBONE = "timm/mobilenetv2_100.ra_in1k"
 # DeepLab's atrous rates, and the crop that they suit. A smaller crop scales them down.
@@ -61,6 +61,9 @@ class Deeplab(Recipe[DeeplabTraining]):
             ),
         ]
 
+    def prepare(self, sample: Sample) -> Sample:
+        return Sample(with_black_space(sample.picture), sample.labels)
+
     def batch(self, samples: list[Sample], chance: np.random.Generator) -> Batch:
         crops = [varied_crop(sample, self.settings.crop_size, chance) for sample in samples]
         return [torch.from_numpy(np.stack(arrays)) for arrays in zip(*crops, strict=True)]
@@ -76,6 +79,7 @@ class Deeplab(Recipe[DeeplabTraining]):
             logits = self._logits(torch.from_numpy(tiles).to(self.device))
             return logits.contiguous().softmax(dim=1).permute(0, 2, 3, 1).cpu().numpy()
 
+        picture = with_black_space(picture)
         return through_tiles(picture, self.settings.crop_size, len(self.classes), look)
 
     def _adam(self, learning_rate: float) -> Update:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import product
 
+import cv2
 import numpy as np
 
 from pipelines.files.labels import BACKGROUND
@@ -38,6 +39,12 @@ def through_tiles(
             sums[window] += weight * probabilities
     sums = sums[:height, :width]
     return sums / np.einsum("hwc->hw", sums)[..., None]
+
+
+def with_black_space(picture: np.ndarray) -> np.ndarray:
+    """Where most of a picture (H, W, 3) is nearly black, take off the sensor's level and noise."""
+    level = float(np.median(picture[::4, ::4]))
+    return cv2.subtract(picture, (2 * level,) * 4) if level <= _BLACK else picture
 
 
 def _spans(length: int, side: int) -> list[slice]:

@@ -13,7 +13,7 @@ from pipelines.parts.deeplab.crops import varied_crop
 from pipelines.parts.deeplab.losses import focal_and_dice
 from pipelines.parts.deeplab.recipe import Deeplab
 from pipelines.parts.deeplab.spec import DeeplabTraining
-from pipelines.parts.deeplab.tiles import through_tiles
+from pipelines.parts.deeplab.tiles import through_tiles, with_black_space
 
 
 def body_with_a_small_part():
@@ -63,6 +63,13 @@ def test_black_space_is_background_without_a_look():
     picture[0, 0] = 255
     found = through_tiles(picture, 32, 2, lambda tiles: np.full((len(tiles), 32, 32, 2), (0, 1)))
     assert found.argmax(axis=2).sum() == 32 * 32
+
+
+def test_space_that_is_nearly_black_becomes_black_and_a_lit_room_stays():
+    picture = body_with_a_small_part().picture
+    noise = np.random.default_rng(0).integers(1, 4, picture.shape, np.uint8)
+    assert ((with_black_space(picture + noise) > 0) == (picture > 0)).all()
+    assert (with_black_space(picture + 40) == picture + 40).all()
 
 
 def test_the_backbone_learns_only_after_the_frozen_phase():
