@@ -1,6 +1,9 @@
 """The `facetry` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
+import atexit
+import gc
+import os
 import sys
 from pathlib import Path
 
@@ -17,6 +20,10 @@ LANES = ["long", "short", "interactive"]
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Idle BLAS threads spin by default, and take the cores from the pipelines' own threads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Collecting numba's and torch's objects one by one delays the exit by a third of a second.
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(
         prog="facetry", description="Recognise things in photos and in the 3D models made of them."
     )
