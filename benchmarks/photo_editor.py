@@ -99,7 +99,7 @@ def _clicks(page: Page, stride: int = 3) -> list[float]:
     delays = []
     for repeat in range(REPEATS):
         page.mouse.click(MIDDLE[0], MIDDLE[1] - stride * repeat)
-        delays.append(page.wait_for_function("delays.pop()", polling=50).json_value())
+        delays.append(page.wait_for_function("() => delays.pop()", polling=50).json_value())
         page.keyboard.press("Control+z")
         page.wait_for_selector(".editor[data-saving=saved]")
     return delays
