@@ -1,7 +1,7 @@
 // Gets every edit to the server: at once where it can, and later where it cannot.
 
 import { call, Refusal } from "../api";
-import { type Draft, draftsOf, drop, type Edit, keep } from "./drafts";
+import { type Draft, draftsOf, drop, type Edit, keep, keepAtOnce } from "./drafts";
 import { itemPath, opening, type Revision } from "./opening";
 
 export type SaveState = "saved" | "saving" | "offline" | "signed-out" | "refused" | "conflict";
@@ -27,7 +27,8 @@ export class Saver {
   private readonly draft: Draft;
   // An edit that got no answer has to be sent again unchanged, for the server to know it.
   private isFirstUnanswered = false;
-  private isKept = true;
+  private changes = 0;
+  private changesKept = 0;
   private timer = 0;
   private sending: Promise<void> = Promise.resolve();
 
@@ -35,8 +36,9 @@ export class Saver {
     const { user, item, of, name, head } = opening;
     this.draft = { user, item, of, name, parent: head, edits: [] };
     addEventListener("beforeunload", (event) => {
-      if (this.draft.edits.length && !this.isKept) event.preventDefault();
+      if (this.isOnlyInMemory) event.preventDefault();
     });
+    addEventListener("pagehide", () => this.isOnlyInMemory && keepAtOnce(this.key, this.draft));
   }
 
   /** The revision that the editor shows, once everything is saved. */
@@ -138,12 +140,17 @@ export class Saver {
   }
 
   private async keep(): Promise<void> {
-    this.isKept = false;
-    // Where the browser stores nothing, saving still works, and leaving the page asks first.
-    this.isKept = await keep(this.key, this.draft).then(
-      () => true,
-      () => false,
-    );
+    const change = ++this.changes;
+    try {
+      await keep(this.key, this.draft);
+      this.changesKept = change;
+    } catch {
+      // Where the browser stores nothing, saving still works, and leaving the page asks first.
+    }
+  }
+
+  private get isOnlyInMemory(): boolean {
+    return this.draft.edits.length > 0 && this.changesKept < this.changes;
   }
 
   private enter(state: SaveState, cause = ""): void {

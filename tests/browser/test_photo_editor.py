@@ -10,6 +10,10 @@ from tests.browser.studio import DISC, HEIGHT, WIDTH, Editor, Studio
 A, B, C = (250, 100), (300, 150), (350, 200)
 ROWS, COLUMNS = np.mgrid[:HEIGHT, :WIDTH] + 0.5
 ON_DISC = np.hypot(COLUMNS - DISC[0], ROWS - DISC[1]) < DISC[2]
+STALL_THE_DATABASE = """() => {
+  const store = { put() {}, transaction: {} };
+  IDBDatabase.prototype.transaction = () => ({ objectStore: () => store });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -156,6 +160,8 @@ def test_a_draft_outlasts_its_tab_and_a_renamed_and_a_removed_class(studio, edit
     context.set_offline(True)
     editor.press("2")
     editor.click(A)
+    # The tab closes before the browser's database has taken the last stroke.
+    editor.page.evaluate(STALL_THE_DATABASE)
     editor.press("3")
     editor.click(B)
     editor.page.close()
