@@ -8,6 +8,8 @@ BUNDLES := webapp/static/site.js
 run: setup
 	$(BIN)/facetry serve $(ARGS)
 
+# Test files run side by side, so each keeps its libraries to one thread.
+test: export OMP_NUM_THREADS = 1
 test: setup chromium
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 

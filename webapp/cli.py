@@ -20,7 +20,8 @@ LANES = ["long", "short", "interactive"]
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Idle BLAS threads spin by default, and take the cores from the pipelines' own threads.
+    # By default torch's and BLAS's threads spin while they wait, and starve all other work.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Collecting numba's and torch's objects one by one delays the exit by a third of a second.
     atexit.register(gc.freeze)

@@ -1,6 +1,5 @@
 """Getting the segmenter only when a job needs it, and while the job does other work."""
 
-import os
 import pkgutil
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -35,7 +34,5 @@ class Network:
 
 
 def _load(weights: Weights) -> Segmenter:
-    # By default torch's threads spin while they wait, and crawl as soon as the cores are shared.
-    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     # By name, so that whoever imports this module stays free of torch.
     return pkgutil.resolve_name("pipelines.networks.sam:load_sam")(weights)
