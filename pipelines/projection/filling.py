@@ -14,8 +14,12 @@ _SMOOTHING = 0.03
 _ALIKE_DISTANCE = 0.3
 _ALIKE_COLOUR = 0.25
 _LIKENESSES = 8
+# As a share of the strongest verdict.
+_WELL_SEEN = 0.4
 # How much likeness counts beside a label.
 _LIKENESS_WEIGHT = 0.1
+# With this share of background among the labels, the model holds the object's surroundings too.
+_BACKDROP_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,8 @@ def fill(canvas: Canvas, verdicts: np.ndarray, is_part: np.ndarray) -> Filling:
     shades = np.log(canvas.patch_means(canvas.colours) + 20)
     features = np.hstack([centres / (_ALIKE_DISTANCE * radius), shades / _ALIKE_COLOUR])
     likeness = _likeness(features, verdicts)
+    if _BACKDROP_SHARE * (areas @ verdicts).sum() < (areas @ verdicts[:, ~is_part]).sum():
+        likeness[_is_remote(centres, verdicts, is_part, radius)] = ~is_part
     gains = (verdicts + _LIKENESS_WEIGHT * likeness) * areas[:, None] / (_SMOOTHING * radius)
     prices = canvas.patch_prices
     columns = prices.label(gains)
@@ -49,10 +55,22 @@ def _radius(centres: np.ndarray, weights: np.ndarray) -> float:
     return 1.4 * float(np.sqrt(np.average((offsets**2).sum(axis=1), weights=weights)))
 
 
+def _is_remote(
+    centres: np.ndarray, verdicts: np.ndarray, is_part: np.ndarray, radius: float
+) -> np.ndarray:
+    """(P,) what is far from every labelled part and nearer to background, whatever its colour."""
+    claims = verdicts[:, is_part].sum(axis=1)
+    to_part, to_background = (
+        KDTree(centres[chosen]).query(centres)[0]
+        for chosen in (claims >= _WELL_SEEN * claims.max(), verdicts.sum(axis=1) > 2 * claims)
+    )
+    return to_part > np.maximum(radius, to_background)
+
+
 def _likeness(features: np.ndarray, verdicts: np.ndarray) -> np.ndarray:
     """(P, C) the classes of the well-seen patches that are most like each, summing to 1."""
     strength = verdicts.max(axis=1)
-    known = np.flatnonzero(strength >= 0.4 * strength.max())
+    known = np.flatnonzero(strength >= _WELL_SEEN * strength.max())
     ranks = np.arange(1, min(_LIKENESSES, len(known)) + 1)
     distances, nearest = KDTree(features[known]).query(features, ranks, eps=0.5)
     shares = np.einsum("pk,pkc->pc", 1 / (0.1 + distances**2), verdicts[known[nearest]])

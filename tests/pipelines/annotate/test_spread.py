@@ -107,3 +107,14 @@ def test_labels_of_other_photos_or_another_model_are_refused(spread, masks, face
         spread({"elsewhere.jpg": next(iter(masks.values()))})
     with pytest.raises(InputError, match="made for this model"):
         spread({}, faces[:-1])
+
+
+def test_one_photo_does_not_label_a_distant_wall_of_the_objects_colour(amphora, tmp_path):
+    (tmp_path / "one").mkdir()
+    shutil.copy(amphora / "truth/masks/IMG_0001.png", tmp_path / "one")
+    settings = SpreadSettings(labels=tmp_path / "one", refine_masks=False, check_poses=False)
+
+    execute(SPREAD, Order(amphora / "capture", tmp_path / "out"), settings)
+
+    labels = (np.load(folder / "labels.npy") for folder in (tmp_path / "out", amphora / "truth"))
+    assert confusion(*labels).foreground.iou > 0.9
