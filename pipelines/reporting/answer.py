@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from pipelines.capture.wording import counted
 from pipelines.reporting import cells, plots
-from pipelines.reporting.cells import counted, listed, score_text
+from pipelines.reporting.cells import listed, score_text
 from pipelines.reporting.comparison import lead_sentence, methods_table
 from pipelines.reporting.document import Block, Figures, Gallery, Notice, Paragraph, Section, Tone
 from pipelines.reporting.study import Entry, Study

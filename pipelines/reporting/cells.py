@@ -41,10 +41,6 @@ def moment(when: datetime) -> str:
     return f"{when.day} {when:%B %Y, %H:%M} UTC"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(names: Sequence[str], most: int = 4) -> str:
     """As "a, b and c", or "a, b, c and 7 more"."""
     if len(names) > most:

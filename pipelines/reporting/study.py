@@ -8,8 +8,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from pipelines.capture.wording import counted
 from pipelines.core.job import Job
-from pipelines.reporting.cells import counted, moment, score
+from pipelines.reporting.cells import moment, score
 from pipelines.reporting.document import Cell
 from pipelines.reporting.scheme import Case, Measure, Scheme, Scores, Shortfall
 from pipelines.scoring.intervals import Estimate, mean_interval

@@ -9,7 +9,8 @@ from django.db.models.functions import Cast
 from django.urls import reverse
 from ninja import Field, Schema
 
-from pipelines.reporting.cells import counted, score_text
+from pipelines.capture.wording import counted
+from pipelines.reporting.cells import score_text
 from webapp.annotations.access import blind_assignments
 from webapp.annotations.assignments import awaiting_review
 from webapp.captures import states

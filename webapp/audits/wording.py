@@ -1,6 +1,7 @@
 """An audit in plain words, for its page and its report alike."""
 
-from pipelines.reporting.cells import counted, share_text
+from pipelines.capture.wording import counted
+from pipelines.reporting.cells import share_text
 from pipelines.reporting.document import Notice
 from webapp.audits.models import Audit
 from webapp.audits.tallies import Finding, Outcome

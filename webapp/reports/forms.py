@@ -2,8 +2,9 @@ from typing import Any
 
 from django import forms
 
+from pipelines.capture.wording import counted
 from pipelines.core.job import Job
-from pipelines.reporting.cells import counted, moment
+from pipelines.reporting.cells import moment
 from pipelines.reporting.scheme import Scheme
 from webapp.datasets.models import Dataset, Tag
 from webapp.projects.models import Project

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from pipelines.capture.wording import counted
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.core.result import file_sha256
 from pipelines.files.masks import find_masks, read_mask
 from pipelines.projection.threads import in_threads
-from pipelines.reporting.cells import counted, listed
+from pipelines.reporting.cells import listed
 from pipelines.reporting.labelling.details import Counts, Details
 from pipelines.reporting.labelling.pairing import Pairing, pair
 from pipelines.reporting.scheme import Case, Scores
