@@ -4,7 +4,7 @@ import { call, Refusal } from "../api";
 import { type Draft, draftsOf, drop, type Edit, keep, keepAtOnce } from "./drafts";
 import { itemPath, opening, type Revision } from "./opening";
 
-export type SaveState = "saved" | "saving" | "offline" | "signed-out" | "refused" | "conflict";
+type SaveState = "saved" | "saving" | "offline" | "signed-out" | "refused" | "conflict";
 
 export interface Conflict {
   latest: Revision;
@@ -12,7 +12,7 @@ export interface Conflict {
 }
 
 export interface Listener {
-  stateChanged(state: SaveState, cause: string): void;
+  stateChanged(cause: string): void;
   saved(): void;
   conflicted(base: number | null, conflict: Conflict): void;
 }
@@ -155,7 +155,7 @@ export class Saver {
 
   private enter(state: SaveState, cause = ""): void {
     this.state = state;
-    this.listener.stateChanged(state, cause);
+    this.listener.stateChanged(cause);
   }
 }
 

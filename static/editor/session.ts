@@ -31,7 +31,7 @@ export class Session implements Desk {
     this.root = page.firstElementChild as HTMLElement;
     this.palette = new ClassList(find(page, "#classes"), () => this.canvas?.restyle());
     this.saver = new Saver({
-      stateChanged: (_, cause) => {
+      stateChanged: (cause) => {
         find(page, "[data-refusal]").textContent = cause;
         this.showSaving();
       },

@@ -14,8 +14,6 @@ from webapp.projects.models import Project, Right, User
 from webapp.runs.models import Run
 
 BLIND = "You have a blind assignment here, so other people's labels are hidden from you."
-# For a query of runs: those that were given revisions.
-FROM_LABELS = Q(inputs__path__endswith=".npz")
 
 
 def blind_assignments(user: User) -> QuerySet[Assignment]:
@@ -37,7 +35,7 @@ def check_run(request: HttpRequest, record: Run, **_: Any) -> None:
 def runs_hidden_from(user: User) -> QuerySet[Run]:
     """A run that was given people's labels shows them."""
     blind = blind_assignments(user).values("dataset")
-    return Run.objects.filter(FROM_LABELS, private_to=None, dataset__in=blind)
+    return Run.objects.filter(inputs__path__endswith=".npz", private_to=None, dataset__in=blind)
 
 
 def is_blind_on(user: User, item: str = "") -> Exists:

@@ -65,3 +65,8 @@ def photos_for(listed: list[Entry]) -> list[Entry]:
     """Those to step through: the ones assigned, so that people keep out of each other's way."""
     photos = [entry for entry in listed if entry.is_photo]
     return [entry for entry in photos if entry.is_assigned] or photos
+
+
+def blind_owner(listed: list[Entry]) -> User | None:
+    """The annotator whose blind work is among these, if there is any."""
+    return next((entry.sheet.owner for entry in listed if entry.sheet.owner), None)

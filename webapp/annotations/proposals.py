@@ -7,7 +7,7 @@ from django.db import transaction
 from pipelines.annotate.spec import SPREAD
 from pipelines.core.errors import InputError
 from webapp.annotations import folders, revisions, truth
-from webapp.annotations.listing import Entry, entries
+from webapp.annotations.listing import Entry, blind_owner, entries
 from webapp.annotations.models import LabelRevision, LabelState, Proposing, Sheet
 from webapp.annotations.run_labels import RunLabels
 from webapp.datasets.models import Dataset
@@ -37,11 +37,9 @@ def spread(dataset: Dataset, author: User) -> Proposing:
     if not (given := sources(listed)):
         raise InputError("There is nothing to spread yet.", mend="Label a photo or the model.")
     inputs = {"labels": folders.as_folder(dataset.version, given)}
+    values, owner = {"format": "facetry"}, blind_owner(listed)
     with transaction.atomic():
-        run = running.start(dataset, author, SPREAD, {"format": "facetry"}, inputs=inputs)
-        if any(entry.sheet.owner for entry in listed):
-            run.private_to = author
-            run.save(update_fields=["private_to"])
+        run = running.start(dataset, author, SPREAD, values, inputs=inputs, private_to=owner)
         proposing = Proposing.objects.create(project_id=run.project_id, run=run, author=author)
         proposing.upstream.set({run for runs in truth.origins(given).values() for run in runs})
     return proposing

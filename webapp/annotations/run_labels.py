@@ -4,16 +4,16 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from pipelines.export.spec import EXPORT
 from pipelines.isolate.spec import ISOLATE
-from webapp.annotations.access import FROM_LABELS, blind_assignments
+from webapp.annotations.access import runs_hidden_from
 from webapp.datasets import blobs
 from webapp.datasets.models import Dataset, Item
 from webapp.projects import classes
 from webapp.projects.models import User
-from webapp.runs.models import Run
+from webapp.runs.models import Run, open_to
 from webapp.tasks.models import State
 
 if TYPE_CHECKING:
@@ -24,11 +24,12 @@ if TYPE_CHECKING:
 
 def runs_to_start_from(dataset: Dataset, user: User) -> QuerySet[Run]:
     """A blind annotator is offered none that was made from other people's labels."""
-    is_open = Q(private_to=None)
-    if blind_assignments(user).filter(dataset=dataset).exists():
-        is_open &= ~FROM_LABELS
     finished = dataset.runs.filter(task__state=State.SUCCEEDED, undone=False).select_related("task")
-    return finished.filter(is_open | Q(private_to=user)).exclude(job=EXPORT.name)
+    return (
+        finished.filter(open_to(user))
+        .exclude(job=EXPORT.name)
+        .exclude(pk__in=runs_hidden_from(user))
+    )
 
 
 class RunLabels:

@@ -5,7 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
@@ -18,7 +18,7 @@ from webapp.datasets import blobs
 from webapp.projects import classes
 from webapp.projects.models import User
 from webapp.reports import fingerprints, scores
-from webapp.runs.models import Run
+from webapp.runs.models import Run, open_to
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane, State
 from webapp.tasks.queue import enqueue
@@ -27,7 +27,7 @@ from webapp.tasks.queue import enqueue
 def comparable_runs(user: User) -> QuerySet[Run]:
     jobs = [name for name, job in JOBS.items() if job.output_kind == "surface_labels"]
     finished = Run.objects.filter(job__in=jobs, task__state=State.SUCCEEDED)
-    return finished.filter(Q(private_to=None) | Q(private_to=user))
+    return finished.filter(open_to(user))
 
 
 @transaction.atomic

@@ -1,9 +1,9 @@
 from django.db import models
 from django.urls import reverse
 
+from pipelines.capture.wording import counted
 from pipelines.exchange.offered import FORMATS
 from pipelines.files.kinds import GEOMETRY_SUFFIXES
-from pipelines.reporting.cells import counted
 from webapp.datasets.models import Dataset
 from webapp.projects.models import Project, User
 from webapp.tasks.models import Task

@@ -7,7 +7,7 @@ from django.db import transaction
 from pipelines.core.errors import InputError
 from pipelines.parts.spec import PARTS
 from webapp.annotations import folders, proposals
-from webapp.annotations.listing import Entry, entries
+from webapp.annotations.listing import Entry, blind_owner, entries
 from webapp.datasets.models import Dataset
 from webapp.projects.models import User
 from webapp.runs import running
@@ -51,8 +51,5 @@ def start(
             "There are no labels to start from.", mend="Choose labelled photos, or a model."
         )
     masks = folders.as_folder(capture.version, proposals.sources(chosen))
-    run = running.start(capture, author, PARTS, {"method": method}, inputs={"masks": masks})
-    if any(entry.sheet.owner for entry in chosen):
-        run.private_to = author
-        run.save(update_fields=["private_to"])
-    return run
+    values, owner = {"method": method}, blind_owner(chosen)
+    return running.start(capture, author, PARTS, values, inputs={"masks": masks}, private_to=owner)

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -15,7 +14,7 @@ from webapp.projects import classes
 from webapp.projects.access import get_record, signed_in
 from webapp.projects.models import Right
 from webapp.runs import viewing
-from webapp.runs.models import Run
+from webapp.runs.models import Run, open_to
 
 _LISTED_RUNS = 20
 
@@ -29,7 +28,7 @@ def parts_page(request: HttpRequest, capture_id: int) -> HttpResponse:
         items = [int(pk) for pk in request.POST.getlist("item") if pk.isdecimal()]
         return redirect(starting.start(capture, user, method, model, items))
     offered = starting.labelled(capture, user)
-    runs = capture.runs.filter(Q(private_to=None) | Q(private_to=user), job=PARTS.name)
+    runs = capture.runs.filter(open_to(user), job=PARTS.name)
     context = {
         "project": capture.project,
         "capture": capture,

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
@@ -17,7 +17,7 @@ from webapp.projects.access import get_record, signed_in
 from webapp.projects.api import Body
 from webapp.projects.models import Right
 from webapp.runs import outputs, review, running, viewing
-from webapp.runs.models import Run, Verdict
+from webapp.runs.models import Run, Verdict, open_to
 from webapp.tasks import queue
 from webapp.tasks.schemas import TaskOut
 
@@ -94,7 +94,7 @@ for _job in JOBS.values():
 def list_runs(request: HttpRequest, capture_id: int) -> QuerySet[Run]:
     """The latest first."""
     runs = get_record(request, Dataset, capture_id).runs.select_related("task")
-    return runs.filter(Q(private_to=None) | Q(private_to=signed_in(request)))
+    return runs.filter(open_to(signed_in(request)))
 
 
 @router.get("/runs/{int:run_id}", response=RunOut)

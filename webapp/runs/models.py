@@ -124,6 +124,11 @@ class Run(models.Model):
         return self.version_id != self.dataset.current_id
 
 
+def open_to(user: User) -> models.Q:
+    """For a query of runs: those that are not another person's blind work."""
+    return models.Q(private_to=None) | models.Q(private_to=user)
+
+
 class RunInput(NamedBlob):
     """A file that a run is given beside its dataset's own, such as labels or a model."""
 

@@ -36,6 +36,7 @@ def start(
     values: dict[str, Any],
     parent: Run | None = None,
     inputs: Mapping[str, Blob | Files] | None = None,
+    private_to: User | None = None,
 ) -> Run:
     """Queue `job` on the dataset as it is now, or on the version that `parent` ran on.
 
@@ -65,6 +66,7 @@ def start(
         settings=settings.model_dump(mode="json"),
         parent=parent,
         model=model,
+        private_to=private_to,
         own_preview=parent.own_preview if parent else None,
         author=author,
         task=enqueue(f"{__name__}:perform", lane, urgent=parent is not None),
@@ -81,9 +83,9 @@ def start(
 def repeat(run: Run, author: User) -> Run:
     """The same job and settings again; without a parent, on the capture's present files."""
     values = {k: v for k, v in run.settings.items() if k not in CaptureChoice.model_fields}
-    again = start(run.dataset, author, run.spec, values, run.parent)
-    again.private_to, again.model = run.private_to, run.model
-    again.save(update_fields=["private_to", "model"])
+    again = start(run.dataset, author, run.spec, values, run.parent, private_to=run.private_to)
+    again.model = run.model
+    again.save(update_fields=["model"])
     again.inputs.all().delete()
     _give(again, blobs.by_path(run.inputs.all()))
     return again

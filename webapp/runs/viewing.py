@@ -119,7 +119,7 @@ def portrait(run: Run) -> HttpResponse:
 def mask_of(run: Run, photo_path: str) -> Blob | None:
     from pipelines.files.masks import mask_names
 
-    names = {photo["path"]: photo["name"] for photo in run.version.findings.get("photos", [])}
+    names = {path: photo["name"] for path, photo in run.version.photos.items()}
     if photo_path not in names:
         return None
     entry = run.files.filter(path=f"masks/{mask_names(names.values())[names[photo_path]]}").first()
@@ -128,7 +128,7 @@ def mask_of(run: Run, photo_path: str) -> Blob | None:
 
 def disagreeing_photos(run: Run) -> list[dict]:
     """The result's list, worst first, with each photo's path."""
-    paths = {photo["name"]: photo["path"] for photo in run.version.findings.get("photos", [])}
+    paths = {photo["name"]: path for path, photo in run.version.photos.items()}
     listed = run.result.get("disagreeing_photos", [])
     return [entry | {"path": paths[entry["photo"]]} for entry in listed if entry["photo"] in paths]
 
