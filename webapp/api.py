@@ -32,6 +32,11 @@ for module in (
     "reports.api",
     "comparisons.api",
     "audits.api",
+    "fragments.api",
+    "measure.api",
+    "shapes.api",
+    "keeping.api",
+    "operations.api",
 ):
     api.add_router("", f"webapp.{module}.router")
 

@@ -64,6 +64,11 @@ INSTALLED_APPS = [
     "webapp.reports",
     "webapp.comparisons",
     "webapp.audits",
+    "webapp.fragments",
+    "webapp.measure",
+    "webapp.shapes",
+    "webapp.keeping",
+    "webapp.operations",
 ]
 
 MIDDLEWARE = [

@@ -52,4 +52,9 @@ urlpatterns = [
     path("", include("webapp.reports.urls")),
     path("", include("webapp.comparisons.urls")),
     path("", include("webapp.audits.urls")),
+    path("", include("webapp.fragments.urls")),
+    path("", include("webapp.measure.urls")),
+    path("", include("webapp.shapes.urls")),
+    path("", include("webapp.keeping.urls")),
+    path("", include("webapp.operations.urls")),
 ]

@@ -99,15 +99,15 @@ class Job:
     title: str
     summary: str
     settings: type[Settings]
-    input_kind: Literal["capture", "result"]
-    output_kind: Literal["surface_labels", "files"]
+    input_kind: Literal["capture", "photos", "photo", "library", "result"]
+    output_kind: Literal["surface_labels", "instances", "lengths", "matches", "files"]
     # "module:function", so that listing jobs imports nothing heavy.
     # It is called as run(order, settings) and returns an Outcome.
     run: str
     # The job whose result this one can start from, and whether it has to.
     parent: str | None = None
     needs_parent: bool = False
-    # A job that writes only files counts as quick, unless it says otherwise.
+    # A job that labels no surface counts as quick, unless it says otherwise.
     is_slow: bool = False
     # Settings that the command takes by position, after the source.
     positional: tuple[str, ...] = ()

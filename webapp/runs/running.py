@@ -158,7 +158,7 @@ def _check_settings(settings: Settings, version: DatasetVersion) -> None:
 
 
 def _lane(job: Job, settings: Settings, parent: Run | None) -> Lane:
-    if job.output_kind == "files":
+    if job.output_kind != "surface_labels":
         return Lane.LONG if job.is_slow else Lane.SHORT
     # A re-solve needs no network, unless it traces the masks, as it always does on photos alone.
     is_quick = parent and not (getattr(settings, "refine_masks", False) or parent.own_preview_id)

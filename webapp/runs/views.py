@@ -19,7 +19,7 @@ from webapp.tasks import queue
 def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_record(request, Run.objects.select_related("task", "dataset", "version"), run_id)
     context: dict[str, Any] = {"project": run.project, "capture": run.dataset, "run": run}
-    is_viewable = run.task.has_succeeded and run.spec.output_kind == "surface_labels"
+    is_viewable = run.task.has_succeeded and run.spec.output_kind != "files"
     # A run can overtake the reading of its capture, which makes the preview.
     awaited = run.version.task if is_viewable else run.task
     if "HX-Request" in request.headers and not awaited.is_active:

@@ -1,0 +1,1 @@
+"""Measuring real lengths in one photo."""

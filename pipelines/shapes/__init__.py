@@ -1,0 +1,1 @@
+"""Classifying mechanical parts, and finding similar ones."""

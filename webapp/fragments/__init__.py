@@ -1,0 +1,1 @@
+"""Sizing ore fragments: results, cameras and alerts."""

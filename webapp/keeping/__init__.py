@@ -1,0 +1,1 @@
+"""Backups, the checker, the bin, and moving whole projects."""

@@ -1,0 +1,1 @@
+"""Measuring lengths in a photo."""

@@ -1,0 +1,1 @@
+"""Libraries of parts, and searching them."""
