@@ -66,6 +66,8 @@ def _add_push_command(commands: argparse._SubParsersAction) -> None:
     push = commands.add_parser("push", help="Upload captures to a server, and perhaps run a job.")
     push.add_argument("folder", type=Path, metavar="FOLDER", help="A capture, many, or a ZIP.")
     add_server_options(push, "Made if need be.")
+    kinds = ["capture", "photos", "library"]
+    push.add_argument("--kind", choices=kinds, help="What it is. By default, what --run takes.")
     runnable = [job.name for job in JOBS.values() if not job.needs_parent]
     push.add_argument("--run", choices=runnable, help="Run this job on each capture, and wait.")
     push.add_argument("--out", type=Path, metavar="DIR", help="Download the results here.")

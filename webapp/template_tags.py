@@ -5,7 +5,9 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from webapp.captures.forms import DetailsForm
 from webapp.captures.states import CaptureState
+from webapp.datasets.models import Dataset
 
 register = template.Library()
 
@@ -33,3 +35,9 @@ def duration(seconds: float) -> str:
 @register.filter
 def capture_state(state: str) -> str:
     return CaptureState(state).label
+
+
+@register.filter
+def details_form(dataset: Dataset) -> DetailsForm:
+    tags = ", ".join(tag.name for tag in dataset.tags.all())
+    return DetailsForm(initial={"name": dataset.name, "tags": tags})

@@ -10,9 +10,8 @@ from pipelines.capture.findings import Inventory
 from pipelines.capture.wording import export_advice
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
-from pipelines.core.result import RESULT_FILE, read_result
 from pipelines.files.kinds import GEOMETRY_SUFFIXES, PHOTO_SUFFIXES
-from pipelines.files.paths import list_files
+from pipelines.files.paths import list_inputs
 
 __all__ = ["Inventory", "inspect_capture", "open_capture"]
 
@@ -28,7 +27,7 @@ def inspect_capture(path: Path, choice: CaptureChoice | None = None) -> Inventor
     if not path.is_dir():
         raise InputError("There is no such file or folder.", file=path)
     try:
-        files = _without_results(list_files(path), path)
+        files = list_inputs(path)
     except InputError as problem:
         return Inventory(path, problem=problem)
     return Discovery(path, files, choice).run()
@@ -67,18 +66,3 @@ def _inspect_file(path: Path, choice: CaptureChoice) -> Inventory:
         "This is a single file.", file=path, mend="To run a job, give the capture's whole folder."
     )
     return found
-
-
-def _without_results(files: list[Path], root: Path) -> list[Path]:
-    """People put --out inside the capture, and its object and masks are no part of the input."""
-    written = set()
-    for file in files:
-        if file.name == RESULT_FILE and file.parent != root:
-            try:
-                written |= {
-                    file,
-                    *(file.parent / name for name in read_result(file.parent)["outputs"]),
-                }
-            except (InputError, KeyError, TypeError):
-                continue
-    return [file for file in files if file not in written]

@@ -33,7 +33,7 @@ class Pictures:
 
 def sort_pictures(root: Path, files: Sequence[Path], textures: Collection[Path]) -> Pictures:
     pictures = [f for f in files if f.suffix.lower() in PHOTO_SUFFIXES and f not in textures]
-    found = Pictures(masks=_find_masks(root, pictures))
+    found = Pictures(masks=find_masks(root, pictures))
     rest = sorted(set(pictures).difference(found.masks))
     found.others = {file: reason for file in rest if (reason := _doubt(root, file))}
     if len(rest) - len(found.others) < FEWEST_PHOTOS <= len(found.others):
@@ -93,7 +93,7 @@ def _stem(file: Path | str) -> str:
     return bare_stem(comparable(Path(file).name))
 
 
-def _find_masks(root: Path, pictures: Sequence[Path]) -> list[Path]:
+def find_masks(root: Path, pictures: Sequence[Path]) -> list[Path]:
     """The masks that have a photo. A name alone proves nothing: museums photograph masks, too."""
     stems = Counter(map(_stem, pictures))
     named = {file for file in pictures if is_named_as_mask(file, root)}

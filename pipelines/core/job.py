@@ -26,6 +26,12 @@ class Settings(BaseModel):
             raise InputError(" ".join(map(cls._explain, error.errors()))) from error
 
     @classmethod
+    def input_paths(cls) -> list[str]:
+        """The settings that name a file or a folder, but for a model, which has its own record."""
+        fields = cls.model_fields.items()
+        return [n for n, one in fields if one.annotation in (Path, Path | None) and n != "model"]
+
+    @classmethod
     def _explain(cls, fault: Mapping[str, Any]) -> str:
         name = ".".join(map(str, fault["loc"]))
         if not name:  # A rule about several settings, which has its own words.
@@ -115,6 +121,13 @@ class Job:
     scoring: str | None = None
     # Its methods that learn, the default first. The job then has a `model: Path | None` setting.
     trainers: tuple[Trainer, ...] = ()
+    # Whether the method "auto" takes a project's newest model, where none is named.
+    prefers_model: bool = False
+
+    @property
+    def dataset_kind(self) -> str:
+        """A job that takes one photo finds it in a photo set."""
+        return "photos" if self.input_kind == "photo" else self.input_kind
 
     def parse_settings(self, values: dict[str, Any]) -> Settings:
         return self.settings.parse(values)

@@ -10,10 +10,12 @@ import posixpath
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby, islice, takewhile
 from pathlib import Path, PurePosixPath
 
 from pipelines.core.errors import InputError
+from pipelines.core.result import RESULT_FILE, read_result
 from pipelines.files.kinds import PHOTO_SUFFIXES, RAW_SUFFIXES, is_litter
 from pipelines.files.limits import MAX_FILES
 
@@ -31,6 +33,17 @@ def list_files(root: Path) -> list[Path]:
             mend="Give the folder of one capture.",
         )
     return sorted(files)
+
+
+def list_inputs(root: Path) -> list[Path]:
+    """People put --out inside the input, and what a job wrote there is no part of it."""
+    files, written = list_files(root), set()
+    for file in files:
+        if file.name == RESULT_FILE and file.parent != root:
+            with suppress(InputError, KeyError, TypeError):
+                outputs = read_result(file.parent)["outputs"]
+                written |= {file, *(file.parent / name for name in outputs)}
+    return [file for file in files if file not in written]
 
 
 def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:

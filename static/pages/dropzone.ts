@@ -56,10 +56,9 @@ async function upload(zone: HTMLElement, picked: Picked[]): Promise<void> {
   zone.scrollIntoView({ block: "nearest" });
   const showing = setInterval(show, 200);
   try {
-    const page = await sender.deliver(
-      zone.dataset.route as string,
-      Number(zone.dataset.capture) || null,
-    );
+    const { route, capture, kind } = zone.dataset;
+    const target = capture ? { capture: Number(capture) } : { kind: kind || undefined };
+    const page = await sender.deliver(route as string, target);
     zone.dataset.state = "idle";
     location.assign(page);
   } finally {

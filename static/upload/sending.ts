@@ -53,7 +53,7 @@ export class Sender {
   }
 
   /** Hands the files to one of the project's routes, and resolves to the page that follows. */
-  async deliver(route: string, capture: number | null): Promise<string> {
+  async deliver(route: string, target: object): Promise<string> {
     await this.forEach(this.transfers, async (each) => {
       each.key = await keyOf(each);
     });
@@ -72,7 +72,7 @@ export class Sender {
     unsent.sort((a, b) => b.file.size - a.file.size);
     await this.forEach(unsent, (each) => this.send(each));
     const files = Object.fromEntries(this.transfers.map((each) => [each.path, each.sha256]));
-    return (await this.post<{ page: string }>(route, { files, capture })).page;
+    return (await this.post<{ page: string }>(route, { files, ...target })).page;
   }
 
   private async check(transfers: Transfer[]): Promise<void> {

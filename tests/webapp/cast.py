@@ -65,27 +65,31 @@ class Person:
     def append(self, location, offset, chunk):
         return self.program.patch(location, chunk, CHUNK, headers=TUS | {"Upload-Offset": offset})
 
-    def offer(self, project, files, capture=None):
-        """Upload the files and ask for their delivery."""
-        hashes = {
+    def upload(self, project, files):
+        """Path -> SHA-256."""
+        return {
             path: self.begin_upload(project, len(content), content)["Upload-Sha256"]
             for path, content in (files_in(files) if isinstance(files, Path) else files).items()
         }
-        body = {"files": hashes, "capture": capture and capture.pk}
+
+    def offer(self, project, files, capture=None, kind="capture"):
+        """Upload the files and ask for their delivery."""
+        hashes = self.upload(project, files)
+        body = {"files": hashes, "capture": capture and capture.pk, "kind": kind}
         return self.api("post", f"/projects/{project.pk}/deliveries", body)
 
-    def delivery(self, project, files, capture=None):
-        queued = self.offer(project, files, capture).json()
+    def delivery(self, project, files, capture=None, kind="capture"):
+        queued = self.offer(project, files, capture, kind).json()
         work()
         return self.api("get", f"/deliveries/{queued['id']}").json()
 
-    def deliver(self, project, files, capture=None):
-        delivery = self.delivery(project, files, capture)
+    def deliver(self, project, files, capture=None, kind="capture"):
+        delivery = self.delivery(project, files, capture, kind)
         assert delivery["task"]["state"] == "succeeded", delivery
         return [Dataset.objects.get(pk=pk) for pk in delivery["captures"]]
 
-    def start(self, capture, job="isolate", parent=None, **settings):
-        body = {"settings": settings, "parent": parent and parent.pk}
+    def start(self, capture, job="isolate", parent=None, inputs=None, **settings):
+        body = {"settings": settings, "parent": parent and parent.pk, "inputs": inputs or {}}
         return self.api("post", f"/captures/{capture.pk}/runs/{job}", body)
 
     def finish(self, response):

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from pipelines.export.spec import EXPORT
+from pipelines.annotate.spec import SPREAD
 from pipelines.isolate.spec import ISOLATE
+from pipelines.registry import JOBS
 from webapp.annotations.access import runs_hidden_from
 from webapp.datasets import blobs
 from webapp.datasets.models import Dataset, Item
@@ -21,13 +22,17 @@ if TYPE_CHECKING:
 
     from pipelines.files.labels import Runs
 
+_LABELLING_JOBS = {SPREAD.name} | {
+    job.name for job in JOBS.values() if job.output_kind in ("surface_labels", "instances")
+}
+
 
 def runs_to_start_from(dataset: Dataset, user: User) -> QuerySet[Run]:
     """A blind annotator is offered none that was made from other people's labels."""
     finished = dataset.runs.filter(task__state=State.SUCCEEDED, undone=False).select_related("task")
     return (
         finished.filter(open_to(user))
-        .exclude(job=EXPORT.name)
+        .filter(job__in=_LABELLING_JOBS)
         .exclude(pk__in=runs_hidden_from(user))
     )
 
@@ -38,7 +43,8 @@ class RunLabels:
 
         self.run = run
         folder = blobs.lay_out(blobs.by_path(run.files.all()))
-        self._labels = read_labels(folder, run.version.photo_headers())
+        path = folder / "instances.json" if run.spec.output_kind == "instances" else folder
+        self._labels = read_labels(path, run.version.photo_headers())
 
     def of(self, item: Item) -> "Runs | None":
         """None where the run has no labels for the item's present file."""

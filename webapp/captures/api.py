@@ -35,6 +35,7 @@ class VersionOut(Schema):
 class CaptureOut(Schema):
     id: int
     project_id: int
+    kind: Dataset.Kind
     name: str
     tags: list[str]
     state: CaptureState
@@ -66,11 +67,12 @@ class CaptureChange(Body):
 def list_captures(
     request: HttpRequest,
     project_id: int,
+    kind: Dataset.Kind | None = None,
     search: str = "",
     state: CaptureState | None = None,
     tag: str = "",
 ) -> QuerySet[Dataset]:
-    return states.search(get_project(request, project_id), search, state or "", tag)
+    return states.search(get_project(request, project_id), kind or "", search, state or "", tag)
 
 
 @router.get("/projects/{int:project_id}/accepted")

@@ -1,4 +1,4 @@
-"""One capture's page, and what can be done there."""
+"""The page of a capture or a photo set, and what can be done there."""
 
 from django import forms
 from django.core.paginator import Paginator
@@ -18,6 +18,7 @@ from webapp.projects.access import get_record, signed_in
 from webapp.projects.models import Right
 from webapp.runs import running
 from webapp.runs.forms import SettingsForm
+from webapp.runs.models import open_to
 
 PHOTOS_A_PAGE = 120
 
@@ -27,23 +28,29 @@ def capture_page(request: HttpRequest, capture_id: int) -> HttpResponse:
     right = Right.UPLOAD if request.method == "POST" else Right.VIEW
     capture = get_record(request, states.captures(), capture_id, right)
     version = capture.version
+    if capture.kind == Dataset.Kind.LIBRARY:
+        return redirect("library", capture.pk)
     if "HX-Request" in request.headers and not version.task.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    choice_form = ChoiceForm(version, request.POST or None)
-    if choice_form.is_bound and not choice_form.has_changed():
-        return redirect(capture)
-    if choice_form.is_valid():
-        return redirect(versions.choose(capture.pk, CaptureChoice(**choice_form.cleaned_data)))
     photos = Paginator(version.findings.get("photos", []), PHOTOS_A_PAGE)
-    tags = ", ".join(tag.name for tag in capture.tags.all())
+    runs = capture.runs.select_related("task", "author", "version")
     context = {
         "project": capture.project,
         "capture": capture,
         "version": version,
         "page": photos.get_page(request.GET.get("page")),
-        "runs": capture.runs.filter(job=ISOLATE.name).select_related("task", "author", "version"),
+        "runs": runs.filter(open_to(signed_in(request))).defer("version__findings"),
+    }
+    if capture.kind == Dataset.Kind.PHOTOS:
+        return render(request, "captures/photo_set.html", context)
+    choice_form = ChoiceForm(version, request.POST or None)
+    if choice_form.is_bound and not choice_form.has_changed():
+        return redirect(capture)
+    if choice_form.is_valid():
+        return redirect(versions.choose(capture.pk, CaptureChoice(**choice_form.cleaned_data)))
+    context |= {
+        "runs": runs.filter(job=ISOLATE.name).defer("version__findings"),
         "choice_form": choice_form,
-        "details_form": DetailsForm(initial={"name": capture.name, "tags": tags}),
         "settings_form": SettingsForm(ISOLATE, version),
     }
     return render(request, "captures/capture.html", context)

@@ -5,12 +5,13 @@ from django import forms
 
 from pipelines.capture.choice import CaptureChoice
 from webapp.captures.states import CaptureState
-from webapp.datasets.models import DatasetVersion
+from webapp.datasets.models import Dataset, DatasetVersion
 from webapp.datasets.versions import LONGEST_NAME
 from webapp.projects.models import Project
 
 
 class FilterForm(forms.Form):
+    kind = forms.ChoiceField(choices=Dataset.Kind.choices, widget=forms.HiddenInput)
     search = forms.CharField(
         required=False, widget=forms.SearchInput({"placeholder": "Search by name"})
     )
@@ -18,14 +19,25 @@ class FilterForm(forms.Form):
     tag = forms.ChoiceField(required=False)
 
     def __init__(self, project: Project, data: Any) -> None:
-        super().__init__(data)
-        tagged = project.datasets.exclude(tags=None).order_by("tags__name")
+        self.kind_shown = _kind_to_show(project, data.get("kind"))
+        super().__init__(data.dict() | {"kind": self.kind_shown})
+        tagged = (
+            project.datasets.filter(kind=self.kind_shown).exclude(tags=None).order_by("tags__name")
+        )
         tags = tagged.values_list("tags__name", "tags__name").distinct()
         self.fields["tag"] = forms.ChoiceField(required=False, choices=[("", "Any tag"), *tags])
 
     def values(self) -> list[str]:
         self.is_valid()
-        return [self.cleaned_data.get(name, "") for name in ("search", "state", "tag")]
+        return [self.cleaned_data.get(name, "") for name in ("kind", "search", "state", "tag")]
+
+
+def _kind_to_show(project: Project, wanted: str | None) -> str:
+    """A project that has no captures opens on what it does have."""
+    if wanted in Dataset.Kind.values:
+        return wanted
+    kinds = set(project.datasets.values_list("kind", flat=True).distinct())
+    return next((kind for kind in Dataset.Kind.values if kind in kinds), Dataset.Kind.CAPTURE)
 
 
 class DetailsForm(forms.Form):

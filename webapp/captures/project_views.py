@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.isolate.spec import ISOLATE
 from webapp.captures import sample, states
@@ -50,7 +51,8 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "project": project,
         "filters": filters,
-        "is_empty": not project.datasets.exists(),
+        "kind": filters.kind_shown,
+        "is_empty": not project.datasets.filter(kind=filters.kind_shown).exists(),
         "page": Paginator(found, PAGE_LENGTH).get_page(request.GET.get("page")),
         "is_sorting": sorting,
         "is_busy": sorting or states.captures().filter(project=project, state__in=BUSY).exists(),  # type: ignore[misc]
@@ -68,8 +70,7 @@ def act_on_captures(request: HttpRequest, project_id: int) -> HttpResponse:
     if "all" not in request.POST:
         chosen = chosen.filter(pk__in=filter(str.isdecimal, request.POST.getlist("capture")))
     if not chosen:
-        raise InputError("No capture is selected.")
-    count = f"{len(chosen)} capture{pluralize(len(chosen))}"
+        raise InputError("Nothing is selected.")
     if action == "isolate":
         _isolate_all(request, chosen)
     elif action == "tag":
@@ -77,7 +78,7 @@ def act_on_captures(request: HttpRequest, project_id: int) -> HttpResponse:
     elif action in ("bin", "restore"):
         editing.set_in_bin(chosen, action == "bin")
         where = "to the bin, which the state filter shows" if action == "bin" else "out of the bin"
-        messages.success(request, f"Moved {count} {where}.")
+        messages.success(request, f"Moved {some([str(one) for one in chosen])} {where}.")
     return redirect(f"{project.get_absolute_url()}?{request.GET.urlencode()}")
 
 

@@ -56,8 +56,12 @@ def captures() -> QuerySet[Dataset]:
     return Dataset.objects.annotate(state=state, result_id=Subquery(result.values("pk")))
 
 
-def search(project: Project, text: str = "", state: str = "", tag: str = "") -> QuerySet[Dataset]:
+def search(
+    project: Project, kind: str = "", text: str = "", state: str = "", tag: str = ""
+) -> QuerySet[Dataset]:
     found = captures().filter(project=project, in_bin=state == CaptureState.IN_BIN)
+    if kind:
+        found = found.filter(kind=kind)
     for word in text.split():
         found = found.filter(name__icontains=word)
     if state:

@@ -1,6 +1,7 @@
 """`facetry push`: upload a folder, and perhaps run a job on it and fetch the results."""
 
 import argparse
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from pipelines.capture.choice import CaptureChoice
 from pipelines.cli import read_settings_file
 from pipelines.core.card import read_card
 from pipelines.core.errors import InputError
+from pipelines.core.job import Job
 from pipelines.core.progress import Progress, TerminalProgress
 from pipelines.core.result import check_out_folder
 from pipelines.registry import JOBS
@@ -19,7 +21,7 @@ from webapp.names import safe_name
 
 
 def push(arguments: argparse.Namespace) -> None:
-    settings = _check_arguments(arguments)
+    settings, kind = _check_arguments(arguments), _kind(arguments)
     files = steps.list_files(arguments.folder)
     with closing(TerminalProgress()) as progress:
         server = Connection(arguments.url, arguments.token, progress)
@@ -28,7 +30,8 @@ def push(arguments: argparse.Namespace) -> None:
             wanted = Path(settings["model"])
             settings["model"] = _find_model(server, project, arguments.run, wanted, progress)
         hashes = steps.upload(server, project, files, progress)
-        delivery = server.call("POST", f"/projects/{project}/deliveries", json={"files": hashes})
+        body = {"files": hashes, "kind": kind}
+        delivery = server.call("POST", f"/projects/{project}/deliveries", json=body)
         delivery = steps.wait(server, f"/deliveries/{delivery['id']}", progress)
         for note in delivery["notes"]:
             progress.warn(note)
@@ -36,7 +39,8 @@ def push(arguments: argparse.Namespace) -> None:
         for capture in captures:
             print(f"{capture['name']}: {server.url}/captures/{capture['id']}", flush=True)
         if arguments.run:
-            _run_all(server, captures, arguments, settings, progress)
+            start = _with_inputs(server, project, JOBS[arguments.run], settings, files, progress)
+            _run_all(server, captures, arguments, start, progress)
             return
         for capture in captures:
             if problem := steps.wait(server, f"/captures/{capture['id']}", progress, "version")[
@@ -56,6 +60,31 @@ def _check_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
     model = {"model": arguments.model} if arguments.model else {}
     settings = JOBS[arguments.run].parse_settings(read_settings_file(arguments.settings) | model)
     return settings.model_dump(mode="json", exclude_unset=True)
+
+
+def _kind(arguments: argparse.Namespace) -> str:
+    needed = arguments.run and JOBS[arguments.run].dataset_kind
+    if needed and arguments.kind not in (None, needed):
+        raise InputError(f"--run {arguments.run} needs --kind {needed}.")
+    return needed or arguments.kind or "capture"
+
+
+def _with_inputs(
+    server: Connection,
+    project: int,
+    job: Job,
+    settings: dict[str, Any],
+    pushed: Collection[str],
+    progress: Progress,
+) -> dict[str, Any]:
+    """The request that starts a run. Local files that the settings name are uploaded for it."""
+    settings, inputs = dict(settings), {}
+    for name in filter(settings.get, job.settings.input_paths()):
+        path = Path(settings[name])
+        if path.exists() and not any(f"/{path.as_posix()}/" in f"/{one}/" for one in pushed):
+            inputs[name] = steps.upload(server, project, steps.list_files(path), progress)
+            settings[name] = next(iter(inputs[name])).partition("/")[0]
+    return {"settings": settings, "inputs": inputs}
 
 
 def _find_model(
@@ -82,14 +111,14 @@ def _run_all(
     server: Connection,
     captures: list[dict],
     arguments: argparse.Namespace,
-    settings: dict[str, Any],
+    start: dict[str, Any],
     progress: Progress,
 ) -> None:
     """One capture's failure does not cost the others their results."""
     runs, failures = {}, []
     for capture in captures:
         try:
-            runs[capture["name"]] = _start(server, capture["id"], arguments.run, settings)
+            runs[capture["name"]] = _start(server, capture["id"], arguments.run, start)
         except InputError as error:
             failures.append(f"{capture['name']}: {error}")
     for name, run in runs.items():
@@ -105,7 +134,8 @@ def _run_all(
         raise InputError("\n".join(failures))
 
 
-def _start(server: Connection, capture: int, job: str, settings: dict[str, Any]) -> int:
+def _start(server: Connection, capture: int, job: str, start: dict[str, Any]) -> int:
+    settings = start["settings"]
     if choice := {name: settings[name] for name in CaptureChoice.model_fields if name in settings}:
         server.call("PATCH", f"/captures/{capture}", json={"choice": choice})
-    return server.call("POST", f"/captures/{capture}/runs/{job}", json={"settings": settings})["id"]
+    return server.call("POST", f"/captures/{capture}/runs/{job}", json=start)["id"]

@@ -9,7 +9,7 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from webapp.datasets import deliveries, downloads, pictures, tiles
-from webapp.datasets.models import Blob, DatasetVersion, Delivery, Preview
+from webapp.datasets.models import Blob, Dataset, DatasetVersion, Delivery, Preview
 from webapp.datasets.tus import Sha256
 from webapp.projects.access import get_project, get_record, signed_in
 from webapp.projects.api import Body
@@ -23,6 +23,10 @@ class DeliveryIn(Body):
     files: dict[str, Sha256] = Field(
         description="Path -> SHA-256 of an uploaded file. Start each path with its folder's name, "
         "which names the capture. ZIP archives are unpacked."
+    )
+    kind: Dataset.Kind = Field(
+        Dataset.Kind.CAPTURE,
+        description="What to make of them: captures of objects, one photo set or one library.",
     )
     capture: int | None = Field(None, description="Add the files to this capture instead.")
 
@@ -51,7 +55,8 @@ def create_delivery(request: HttpRequest, project_id: int, delivery: DeliveryIn)
     project, target = get_project(request, project_id, Right.UPLOAD), None
     if delivery.capture is not None:
         target = get_object_or_404(project.datasets, pk=delivery.capture)
-    return Status(202, deliveries.deliver(project, signed_in(request), delivery.files, target))
+    author = signed_in(request)
+    return Status(202, deliveries.deliver(project, author, delivery.files, delivery.kind, target))
 
 
 @router.get("/deliveries/{int:delivery_id}", response=DeliveryOut, tags=["Uploads"])

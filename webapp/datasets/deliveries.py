@@ -1,4 +1,4 @@
-"""Turning uploaded files into captures."""
+"""Turning uploaded files into datasets."""
 
 from collections.abc import Iterator, Mapping
 from os.path import commonpath
@@ -20,50 +20,57 @@ from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
 
-UNNAMED = "Capture"
 MOST_NOTES = 20
 
 
 def deliver(
-    project: Project, author: User, hashes: Mapping[str, str], target: Dataset | None
+    project: Project, author: User, hashes: Mapping[str, str], kind: str, target: Dataset | None
 ) -> Delivery:
     """Queue the sorting of uploaded files, given as path -> SHA-256."""
     files = uploaded(project.pk, hashes)
     with transaction.atomic():
         task = enqueue(f"{__name__}:sort", Lane.SHORT, urgent=True)
-        return project.deliveries.create(author=author, files=files, target=target, task=task)
+        return project.deliveries.create(
+            author=author, files=files, kind=kind, target=target, task=task
+        )
 
 
 def uploaded(project_id: int, hashes: Mapping[str, str]) -> dict[str, str]:
+    return {path: blob.sha256 for path, blob in stored(project_id, hashes).items()}
+
+
+def stored(project_id: int, hashes: Mapping[str, str]) -> Files:
     """With clean paths and without litter. Each file has to be in the project's storage."""
     files = {clean_path(path): sha256 for path, sha256 in hashes.items()}
     files = {path: sha256 for path, sha256 in files.items() if not is_litter(path)}
     if not files:
         raise InputError("There are no files to deliver.")
-    stored = blobs.find(project_id, set(files.values()))
-    for path in (path for path, sha256 in files.items() if sha256 not in stored):
+    found = blobs.find(project_id, set(files.values()))
+    for path in (path for path, sha256 in files.items() if sha256 not in found):
         raise InputError("This file has not been uploaded to the project.", file=path)
-    return files
+    return {path: found[sha256] for path, sha256 in files.items()}
 
 
 def sort(attempt: Attempt) -> None:
     delivery = Delivery.objects.get(task=attempt.task_id)
-    stored = blobs.find(delivery.project_id, set(delivery.files.values()))
-    files = {path: stored[sha256] for path, sha256 in delivery.files.items()}
+    files = stored(delivery.project_id, delivery.files)
     files = _unpack_archives(files, attempt, in_own_folder=delivery.target_id is None)
     if not files:
         raise InputError(" ".join(_notes(attempt)) or "The archive is empty.")
-    with attempt.progress.stage("Sorting the files into captures"):
+    with attempt.progress.stage("Sorting the files"):
         if delivery.target_id:
             with attempt.publishing():
                 delivery.datasets.add(versions.add_files(delivery.target_id, files))
                 _keep_notes(delivery, attempt)
             return
+        is_split = delivery.kind == Dataset.Kind.CAPTURE
+        folders = list(_folders(files, attempt)) if is_split else [_whole(files)]
         # One transaction each, so that hundreds do not hold the database. Repeating is harmless.
-        for name, inside in attempt.progress.each(list(_folders(files, attempt))):
+        for name, inside in attempt.progress.each(folders):
+            name = name or delivery.get_kind_display().capitalize()
             try:
                 capture = versions.receive_folder(
-                    delivery.project_id, name, inside, attempt.progress
+                    delivery.project_id, name, inside, attempt.progress, delivery.kind
                 )
                 delivery.datasets.add(capture)
             except InputError as error:
@@ -128,4 +135,12 @@ def _folders(files: Files, attempt: Attempt) -> Iterator[tuple[str, Files]]:
     for folder, paths in groups.items():
         folder = folder or _common_folder(paths).partition("/")[0]
         inside = {path.removeprefix(f"{folder}/"): files[path] for path in paths}
-        yield PurePosixPath(folder).name or UNNAMED, inside
+        yield PurePosixPath(folder).name, inside
+
+
+def _whole(files: Files) -> tuple[str, Files]:
+    """The files as one dataset, which is named after their folder, or else their only file."""
+    first, *others = files
+    folder = _common_folder(list(files)).partition("/")[0]
+    inside = {path.removeprefix(f"{folder}/"): blob for path, blob in files.items()}
+    return folder or ("" if others else PurePosixPath(first).stem), inside

@@ -73,8 +73,12 @@ class Upload(models.Model):
 
 
 class Dataset(models.Model):
+    """The API calls every kind a capture."""
+
     class Kind(models.TextChoices):
-        CAPTURE = "capture"
+        CAPTURE = "capture", "capture"
+        PHOTOS = "photos", "photo set"
+        LIBRARY = "library", "library"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="datasets")
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.CAPTURE)
@@ -214,12 +218,13 @@ class VersionFile(NamedBlob):
 
 
 class Delivery(models.Model):
-    """Uploaded files, to be unpacked and sorted into captures."""
+    """Uploaded files, to be unpacked and sorted into datasets."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="deliveries")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     files = models.JSONField(default=dict)  # Path -> SHA-256.
-    # The capture that the files are added to. Without one, each folder finds or makes its own.
+    kind = models.CharField(max_length=20, choices=Dataset.Kind, default=Dataset.Kind.CAPTURE)
+    # The dataset that the files are added to. Without one, each folder finds or makes its own.
     target = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="+")
     task = models.OneToOneField(Task, models.PROTECT, related_name="+")
     datasets = models.ManyToManyField(Dataset, related_name="+")

@@ -1,4 +1,4 @@
-"""Making captures, and new versions of them. Nothing here changes a version that exists."""
+"""Making datasets, and new versions of them. Nothing here changes a version that exists."""
 
 import itertools
 from collections import defaultdict
@@ -20,13 +20,20 @@ from webapp.tasks.models import Lane, State
 from webapp.tasks.queue import enqueue
 
 LONGEST_NAME = 200
+_INGESTS: dict[str, str] = {
+    Dataset.Kind.CAPTURE: "webapp.datasets.ingest:ingest",
+    Dataset.Kind.PHOTOS: "webapp.datasets.photo_sets:ingest",
+    Dataset.Kind.LIBRARY: "webapp.shapes.ingest:ingest",
+}
 
 
 @transaction.atomic
-def receive_folder(project_id: int, name: str, files: Files, progress: Progress) -> Dataset:
-    """Update the capture that this folder became before, or make a new one."""
+def receive_folder(
+    project_id: int, name: str, files: Files, progress: Progress, kind: str = Dataset.Kind.CAPTURE
+) -> Dataset:
+    """Update the dataset that this folder became before, or make a new one."""
     project, name = Project.objects.select_for_update().get(pk=project_id), name[:LONGEST_NAME]
-    for dataset in project.datasets.filter(source=name, in_bin=False).order_by("-pk"):
+    for dataset in project.datasets.filter(kind=kind, source=name, in_bin=False).order_by("-pk"):
         present = by_path(dataset.version.files.all())
         if _are_one_capture(files, present):
             later = by_path(dataset.version.files.filter(added_later=True))
@@ -36,7 +43,7 @@ def receive_folder(project_id: int, name: str, files: Files, progress: Progress)
                 progress.warn(f"These have left the folder, and so {dataset}: {some(gone)}.")
             _add_version(dataset, kept, later.keys() - files.keys())
             return dataset
-    dataset = project.datasets.create(name=_free_name(project, name), source=name)
+    dataset = project.datasets.create(kind=kind, name=_free_name(project, name), source=name)
     _add_version(dataset, files, ())
     return dataset
 
@@ -46,7 +53,10 @@ def add_files(dataset_id: int, files: Files) -> Dataset:
     """Add files to a capture, replacing those at the same paths."""
     dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
     present = by_path(dataset.version.files.all())
-    placed = _place(_unwrapped(files, present, dataset.source), present)
+    placed = _unwrapped(files, present, dataset.source)
+    # Cameras reuse their file names, and so do the classes of a library.
+    if dataset.kind == Dataset.Kind.CAPTURE:
+        placed = _place(placed, present)
     later = by_path(dataset.version.files.filter(added_later=True))
     _add_version(dataset, present | placed, later.keys() | (placed.keys() - present.keys()))
     return dataset
@@ -81,7 +91,7 @@ def _add_version(
         number=previous.number + 1 if previous else 1,
         choice=choice,
         # Someone who changes a capture is looking at it; new ones may come in hundreds.
-        task=enqueue("webapp.datasets.ingest:ingest", Lane.SHORT, urgent=previous is not None),
+        task=enqueue(_INGESTS[dataset.kind], Lane.SHORT, urgent=previous is not None),
     )
     dataset.save(update_fields=["current"])
     VersionFile.objects.bulk_create(

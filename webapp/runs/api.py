@@ -8,11 +8,14 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 from pydantic import create_model
 
+from pipelines.core.errors import InputError
 from pipelines.core.job import Job
 from pipelines.registry import JOBS
-from webapp.datasets import downloads, pictures
+from webapp.datasets import deliveries, downloads, pictures
 from webapp.datasets.api import FileOut, file_at
+from webapp.datasets.blobs import Files
 from webapp.datasets.models import Dataset
+from webapp.datasets.tus import Sha256
 from webapp.projects.access import get_record, signed_in
 from webapp.projects.api import Body
 from webapp.projects.models import Right
@@ -48,6 +51,20 @@ class VerdictIn(Body):
     verdict: Verdict | None
 
 
+class StartIn(Body):
+    inputs: dict[str, dict[str, Sha256]] = Field(
+        {},
+        description="For a setting that takes a path: path -> SHA-256 of uploaded files, among "
+        "which the setting then names a file or folder. Other paths lie inside the capture.",
+    )
+
+
+def _inputs(project_id: int, job: Job, hashes: dict[str, dict[str, str]]) -> dict[str, Files]:
+    for name in hashes.keys() - job.settings.input_paths():
+        raise InputError(f"“{name}” is no setting of {job.name} that takes uploaded files.")
+    return {name: deliveries.stored(project_id, files) for name, files in hashes.items()}
+
+
 def _settings_schema(job: Job) -> Any:
     """A server has no paths to models: it has their records."""
     if not job.trainers:
@@ -60,7 +77,7 @@ def _add_start_route(job: Job) -> None:
     settings = _settings_schema(job)
     request_model: Any = create_model(
         f"Start{job.name.capitalize()}",
-        __base__=Body,
+        __base__=StartIn,
         settings=(settings, Field(default_factory=settings)),
         parent=(int | None, Field(None, description=f"The {job.parent} run to start from.")),
     )
@@ -82,7 +99,8 @@ def _add_start_route(job: Job) -> None:
             values["model"] = get_object_or_404(capture.project.models, pk=values["model"])
             # Beside a model, to name the default method is not the same as to name none.
             values |= asked.settings.model_dump(include={"method"}, exclude_unset=True)
-        return Status(202, running.start(capture, signed_in(request), job, values, parent))
+        inputs = _inputs(capture.project_id, job, asked.inputs)
+        return Status(202, running.start(capture, signed_in(request), job, values, parent, inputs))
 
 
 for _job in JOBS.values():

@@ -52,6 +52,10 @@ class TrainedModel(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("model", args=[self.pk])
 
+    @classmethod
+    def newest(cls, project_id: int, job: str) -> "TrainedModel | None":
+        return cls.objects.filter(project=project_id, job=job, retired=False).first()
+
     @property
     def trainer(self) -> Trainer:
         return JOBS[self.job].trainer(self.method)

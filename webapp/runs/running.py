@@ -15,7 +15,7 @@ from pipelines.isolate.spec import NOT_MENDABLE
 from webapp.datasets import blobs
 from webapp.datasets.blobs import Files
 from webapp.datasets.models import Blob, Dataset, DatasetVersion, Preview
-from webapp.datasets.paths import clean_path
+from webapp.datasets.paths import check_fit_together, clean_path
 from webapp.projects.models import User
 from webapp.runs.models import Run, RunFile, RunInput, TrainedModel
 from webapp.tasks.attempt import Attempt
@@ -28,7 +28,6 @@ GIVEN = ".given"
 succeeded = Signal()
 
 
-@transaction.atomic
 def start(
     dataset: Dataset,
     author: User,
@@ -40,55 +39,34 @@ def start(
 ) -> Run:
     """Queue `job` on the dataset as it is now, or on the version that `parent` ran on.
 
-    `inputs` gives settings that take a path their file or folder. The setting `model` may be a
-    TrainedModel.
+    `inputs` gives settings that take a path their file or folder; such a setting's value, if it
+    has one, is a path inside that folder. The setting `model` may be a TrainedModel.
     """
-    model = values.get("model")
+    model, inputs = values.get("model"), dict(inputs or {})
+    if job.prefers_model and not model and values.get("method", "auto") == "auto":
+        model = TrainedModel.newest(dataset.project_id, job.name)
     if isinstance(model, TrainedModel):
         _check_model(model, job)
-        inputs = {**(inputs or {}), "model": model.blob}
+        inputs["model"] = model.blob
     else:
         model = parent.model if parent and model else None
-    _check_parent(job, parent)
-    version = parent.version if parent else dataset.version
-    if version.problem:
-        raise InputError(version.problem)
-    choice = version.choice if issubclass(job.settings, CaptureChoice) else {}
-    given = {name: f"{GIVEN}/{name}" for name in inputs or {}}
-    settings = job.parse_settings(choice | values | given)
-    _check_settings(settings, version)
-    lane = _lane(job, settings, parent)
-    run = Run.objects.create(
-        project_id=dataset.project_id,
-        dataset=dataset,
-        version=version,
-        job=job.name,
-        settings=settings.model_dump(mode="json"),
-        parent=parent,
-        model=model,
-        private_to=private_to,
-        own_preview=parent.own_preview if parent else None,
-        author=author,
-        task=enqueue(f"{__name__}:perform", lane, urgent=parent is not None),
-    )
-    files = blobs.by_path(parent.inputs.all()) if parent else {}
-    for name, content in (inputs or {}).items():
+    files, values = blobs.by_path(parent.inputs.all()) if parent else {}, dict(values)
+    for name, content in inputs.items():
         folder = content if isinstance(content, dict) else {"": content}
-        files |= {Path(given[name], path).as_posix(): blob for path, blob in folder.items()}
-    _give(run, files)
-    return run
+        inside = values.get(name) if isinstance(content, dict) else ""
+        values[name] = Path(GIVEN, name, inside or "").as_posix()
+        files |= {Path(GIVEN, name, path).as_posix(): blob for path, blob in folder.items()}
+    run = Run(dataset=dataset, author=author, job=job.name, model=model, private_to=private_to)
+    return _queue(run, parent, values, files)
 
 
-@transaction.atomic
 def repeat(run: Run, author: User) -> Run:
-    """The same job and settings again; without a parent, on the capture's present files."""
+    """The same job and settings again; without a parent, on the dataset's present files."""
     values = {k: v for k, v in run.settings.items() if k not in CaptureChoice.model_fields}
-    again = start(run.dataset, author, run.spec, values, run.parent, private_to=run.private_to)
-    again.model = run.model
-    again.save(update_fields=["model"])
-    again.inputs.all().delete()
-    _give(again, blobs.by_path(run.inputs.all()))
-    return again
+    again = Run(
+        dataset=run.dataset, author=author, job=run.job, model=run.model, private_to=run.private_to
+    )
+    return _queue(again, run.parent, values, blobs.by_path(run.inputs.all()))
 
 
 def source_folder(run: Run) -> Path:
@@ -119,8 +97,29 @@ def perform(attempt: Attempt) -> None:
         succeeded.send(None, run=run)
 
 
-def _give(run: Run, files: Files) -> None:
-    RunInput.objects.bulk_create(RunInput(run=run, path=p, blob=b) for p, b in files.items())
+@transaction.atomic
+def _queue(run: Run, parent: Run | None, values: dict[str, Any], inputs: Files) -> Run:
+    job, dataset = run.spec, run.dataset
+    if dataset.kind != (kind := Dataset.Kind(job.dataset_kind)):
+        raise InputError(
+            f"{dataset} is a {dataset.get_kind_display()}, and “{job.title}” takes a {kind.label}."
+        )
+    _check_parent(job, parent)
+    version = parent.version if parent else dataset.version
+    if version.problem:
+        raise InputError(version.problem)
+    choice = version.choice if issubclass(job.settings, CaptureChoice) else {}
+    settings = job.parse_settings(choice | values)
+    _check_settings(settings, version)
+    check_fit_together(inputs)
+    run.project_id, run.version, run.parent = dataset.project_id, version, parent
+    run.settings = settings.model_dump(mode="json")
+    run.own_preview = parent.own_preview if parent else None
+    lane = _lane(job, settings, parent)
+    run.task = enqueue(f"{__name__}:perform", lane, urgent=parent is not None)
+    run.save()
+    RunInput.objects.bulk_create(RunInput(run=run, path=p, blob=b) for p, b in inputs.items())
+    return run
 
 
 def _preview_of_own_solve(run: Run, order: Order, scratch: Path) -> Preview:
