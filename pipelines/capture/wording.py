@@ -19,7 +19,6 @@ FORMAT_TITLES = {
     "projection-matrices": "3x4 matrices",
 }
 
-_MOST_NAMED = 3
 _EXPORT_STEPS = {
     "Metashape": "In Metashape, choose File > Export > Export Cameras (Agisoft XML) and File > "
     "Export > Export Model (OBJ or PLY), and add both files to the photos.",
@@ -39,16 +38,19 @@ ARCHIVE_SUFFIXES = (".zip", ".7z", ".rar")
 OTHER_MODEL_SUFFIXES = (".fbx", ".dae", ".usdz", ".abc", ".3ds", ".osgb", ".e57", ".pts", ".xyz")
 
 
-def some(names: Sequence[str]) -> str:
-    """A short list in words: a, b, c and 2 more."""
-    shown = list(names[:_MOST_NAMED])
-    if len(names) > _MOST_NAMED:
-        shown.append(f"{len(names) - _MOST_NAMED:,} more")
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+def some(names: Sequence[str], most: int = 4) -> str:
+    """A short list in words: "a, b and c", or "a, b, c and 7 more"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def plural(noun: str) -> str:
+    return f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def export_advice(file: Path) -> InputError | None:

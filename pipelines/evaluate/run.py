@@ -9,7 +9,7 @@ from pipelines.core.errors import InputError
 from pipelines.core.job import Job, Order, Outcome
 from pipelines.core.progress import Progress
 from pipelines.core.result import RESULT_FILE, read_result
-from pipelines.evaluate.cases import find_cases
+from pipelines.evaluate.cases import Finder, find_results
 from pipelines.evaluate.spec import EvaluateSettings
 from pipelines.registry import JOBS
 from pipelines.reporting.answer import verdict
@@ -19,24 +19,23 @@ from pipelines.reporting.methods import method_title
 from pipelines.reporting.scheme import Case, Scheme, Scores
 from pipelines.reporting.study import NO_TRUTH, Entry, Study
 
-# A folder of results -> capture's name -> its case.
+# A folder of results -> a case's name -> its case.
 Found = dict[Path, dict[str, Case]]
 
 
 def run(order: Order, settings: EvaluateSettings) -> Outcome:
     progress = order.progress
-    found = {
-        folder: find_cases(folder, settings.truth, settings.capture, progress)
-        for folder in (order.source, *settings.against)
-    }
-    folders = [case.result for cases in found.values() for case in cases.values()]
+    results = {folder: find_results(folder) for folder in (order.source, *settings.against)}
+    folders = [folder for own in results.values() for folder in own]
     job = _job_of(folders)
     scheme = Scheme.of(job)
+    finder = Finder(scheme, settings.truth, settings.input, progress)
+    found = {root: finder.cases(root, own) for root, own in results.items()}
     thresholds = scheme.checked(settings.thresholds or scheme.default_thresholds)
     with progress.stage("Scoring"):
         study = _study(job, found, thresholds, settings.colours, progress)
     with progress.stage("Drawing the worst cases"):
-        whole = study.captures[0] if len(study.captures) == 1 else settings.truth.resolve().name
+        whole = study.names[0] if len(study.names) == 1 else settings.truth.resolve().name
         byline = study.byline(job, datetime.now(UTC))
         document = evaluation_report(study, settings.title or whole, byline, progress)
     with progress.stage("Writing the report"):
@@ -62,23 +61,23 @@ def _study(
 ) -> Study:
     scheme, entries, left_out = Scheme.of(job), [], {}
     for folder, method in _methods(job, found).items():
-        for capture, case in found[folder].items():
+        for name, case in found[folder].items():
             if not case.truth.exists():
-                left_out[capture] = NO_TRUTH
+                left_out[name] = NO_TRUTH
                 continue
-            entries.append(_entry(capture, method, case, scheme.score(case, progress)))
+            entries.append(_entry(name, method, case, scheme.score(case, progress)))
     if not entries:
         raise InputError(
             "The truth has no folder that is named like one of these results.",
             file=next(iter(found)),
-            mend="Name each result's folder like its capture's folder in the truth.",
+            mend=f"Name each result's folder like its {scheme.noun}'s folder in the truth.",
         )
     return Study(scheme, entries, thresholds, palette, left_out)
 
 
-def _entry(capture: str, method: str, case: Case, scores: Scores) -> Entry:
+def _entry(name: str, method: str, case: Case, scores: Scores) -> Entry:
     result, source = read_result(case.result), case.result.resolve().name
-    return Entry(capture, method, result, scores, lambda: case, source=source)
+    return Entry(name, method, result, scores, lambda: case, source=source)
 
 
 def _methods(job: Job, found: Found) -> dict[Path, str]:

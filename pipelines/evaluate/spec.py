@@ -12,14 +12,14 @@ from pipelines.reporting.scheme import MOST_METHODS
 class EvaluateSettings(Settings):
     truth: Path = Field(
         title="Ground truth",
-        description="A truth/ folder, or labels in any format that Facetry reads. Where RESULT "
-        "holds a folder for each capture, so does this.",
+        description="A truth/ folder, a COCO file or a truth.json, or the folder that holds it. "
+        "Where RESULT holds a folder for each case, so does this.",
     )
-    capture: Path | None = Field(
+    input: Path | None = Field(
         None,
-        title="Capture",
-        description="The capture that was run on, for pictures and scores by area. By default, "
-        "the capture/ folder beside the truth.",
+        title="Input",
+        description="The capture or photos that the job ran on, for pictures and scores by area. "
+        "By default, the capture/ or images/ folder beside the truth.",
     )
     against: list[Path] = Field(
         [],
@@ -27,10 +27,10 @@ class EvaluateSettings(Settings):
         title="Other results",
         description="Results of other methods or models, to compare.",
     )
-    thresholds: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = Field(
+    thresholds: dict[str, Annotated[float, Field(ge=0)]] | None = Field(
         None,
         title="Thresholds",
-        description="The least that each capture must score, as in iou=0.97,photo_iou=0.95.",
+        description="The least score or the most error for each case, as in f1=0.8,d80_error=0.05.",
     )
     title: str | None = Field(
         None, max_length=200, title="Title", description="The report's title."
@@ -48,7 +48,7 @@ class EvaluateSettings(Settings):
         if not isinstance(value, str):
             return value
         terms = (term.partition("=") for term in value.split(","))
-        return {key.strip(): least for key, _, least in terms}
+        return {key.strip(): value for key, _, value in terms}
 
 
 EVALUATE = Job(

@@ -1,4 +1,4 @@
-"""Methods side by side. Differences are taken capture by capture, on those that both have."""
+"""Methods side by side. Differences are taken case by case, on those that both have."""
 
 import math
 
@@ -17,10 +17,10 @@ def methods_table(study: Study) -> Table:
         meets = Cell(text=f"{judged.count([]):,} of {len(judged):,}", tone=tone)
         means = [study.mean(entries, measure) for measure in study.headlines]
         rows.append([method, meets, *means])
-    capture_sets = {frozenset(e.capture for e in entries) for entries in study.methods.values()}
-    note = "The methods ran on different captures, so their means are not comparable."
+    case_sets = {frozenset(e.name for e in entries) for entries in study.methods.values()}
+    note = f"The methods ran on different {study.nouns}, so their means are not comparable."
     columns = ["Method", "Meet the standard", *(measure.title for measure in study.headlines)]
-    return table("Methods", columns, rows, note if len(capture_sets) > 1 else "")
+    return table("Methods", columns, rows, note if len(case_sets) > 1 else "")
 
 
 def lead_sentence(study: Study) -> str:
@@ -28,16 +28,18 @@ def lead_sentence(study: Study) -> str:
     best, second = _ranked(study)[:2]
     lead = _lead(study, best, second, measure)
     if not lead.count:
-        return f"{best} and {second} have no capture in common to compare {measure.title} on."
-    if lead.value < 0:
+        return f"{best} and {second} have no {study.noun} in common to compare {measure.title} on."
+    if measure.merit(lead.value) < 0:
         best, second = second, best
-    if not round(lead.value, 4):
+    if abs(lead.value) <= measure.notation.step / 2:
         return f"{best} and {second} are level in {measure.title}."
-    sentence = f"{best} leads {second} by {abs(lead.value):.4f} in {measure.title}"
+    sentence = (
+        f"{best} leads {second} by {measure.notation.gap(abs(lead.value))} in {measure.title}"
+    )
     if lead.count == 1:
-        return f"{sentence}, on one capture; others may differ."
+        return f"{sentence}, on one {study.noun}; others may differ."
     chance = "more than chance explains" if _is_clear(lead) else "which could be chance"
-    return f"{sentence} over {lead.count:,} captures, {chance}."
+    return f"{sentence} over {lead.count:,} {study.nouns}, {chance}."
 
 
 def differences_table(study: Study) -> Table:
@@ -45,33 +47,36 @@ def differences_table(study: Study) -> Table:
     rows: list[Row] = []
     for method in others:
         leads = [_lead(study, method, best, measure) for measure in study.headlines]
-        rows.append([method, max(lead.count for lead in leads), *map(_difference, leads)])
+        differences = map(_difference, leads, study.headlines)
+        rows.append([method, max(lead.count for lead in leads), *differences])
     note = (
-        f"Each method's score less that of {best}, on the captures that both have. A difference is "
-        "coloured where its interval leaves out 0."
+        f"Each method's score less that of {best}, on the {study.nouns} that both have. A "
+        "difference is coloured where its interval leaves out 0."
     )
-    columns = ["Method", "Captures", *(measure.title for measure in study.headlines)]
+    columns = ["Method", study.nouns.capitalize(), *(measure.title for measure in study.headlines)]
     return table("Differences", columns, rows, note)
 
 
 def _ranked(study: Study) -> list[str]:
-    def mean(method: str) -> float:
-        value = study.estimate(study.methods[method], study.headlines[0]).value
+    measure = study.headlines[0]
+
+    def merit(method: str) -> float:
+        value = measure.merit(study.estimate(study.methods[method], measure).value)
         return -math.inf if math.isnan(value) else value
 
-    return sorted(study.methods, key=mean, reverse=True)
+    return sorted(study.methods, key=merit, reverse=True)
 
 
 def _lead(study: Study, method: str, other: str, measure: Measure) -> Estimate:
-    theirs = {entry.capture: entry.value(measure) for entry in study.methods[other]}
-    leads = (e.value(measure) - theirs.get(e.capture, math.nan) for e in study.methods[method])
-    return mean_interval(leads, (-1, 1))
+    theirs = {entry.name: entry.value(measure) for entry in study.methods[other]}
+    leads = (e.value(measure) - theirs.get(e.name, math.nan) for e in study.methods[method])
+    return mean_interval(leads, (-measure.notation.most, measure.notation.most))
 
 
 def _is_clear(lead: Estimate) -> bool:
     return lead.low > 0 or lead.high < 0
 
 
-def _difference(lead: Estimate) -> Cell:
-    tone: Tone = "success" if lead.value > 0 else "error"
-    return cells.difference(lead, tone if _is_clear(lead) else "")
+def _difference(lead: Estimate, measure: Measure) -> Cell:
+    tone: Tone = "success" if measure.merit(lead.value) > 0 else "error"
+    return cells.number(lead, measure.notation.signed, tone if _is_clear(lead) else "")

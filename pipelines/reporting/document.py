@@ -72,12 +72,12 @@ class Figures(Part):
     """Headline numbers side by side, each under its label."""
 
     kind: Literal["figures"] = "figures"
-    items: list[tuple[str, Content]]
+    items: list[tuple[Text, Content]]
 
 
 class Facts(Part):
     kind: Literal["facts"] = "facts"
-    items: list[tuple[str, Content]]
+    items: list[tuple[Text, Content]]
 
 
 class Table(Part):
@@ -116,7 +116,7 @@ class Picture(Part):
     content: bytes
     format: Literal["jpeg", "svg"] = "jpeg"
     title: Text = ""
-    caption: str = ""
+    caption: Text = ""
     link: str = ""
     # Whether it takes a whole row of its gallery.
     is_wide: bool = False
@@ -152,6 +152,14 @@ class Section(Part):
             if not isinstance(one, Table) or one.shown
         ]
         return Section(title=self.title, blocks=blocks)
+
+    def first_pictures(self) -> Gallery | None:
+        """The first row of its first gallery."""
+        gallery = next((block for block in self.blocks if isinstance(block, Gallery)), None)
+        if gallery is None:
+            return None
+        count = 1 if gallery.pictures[0].is_wide else gallery.columns
+        return gallery.model_copy(update={"pictures": gallery.pictures[:count]})
 
 
 class Document(Part):

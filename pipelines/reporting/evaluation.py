@@ -5,18 +5,19 @@ import math
 import pkgutil
 from collections.abc import Sequence
 
+from pipelines.capture.wording import plural
 from pipelines.core.progress import Progress
 from pipelines.reporting import cells, plots
 from pipelines.reporting.answer import answer_section, cautions, verdict
 from pipelines.reporting.comparison import differences_table
 from pipelines.reporting.document import Block, Cell, Document, Gallery, Row, Section, Table, table
 from pipelines.reporting.provenance import provenance_section, timings_section
-from pipelines.reporting.scheme import Measure
-from pipelines.reporting.study import Entry, Study
+from pipelines.reporting.scheme import Aim, Measure
+from pipelines.reporting.study import Entry, Findings, Study
 from pipelines.scoring.intervals import Estimate
 
 SCORES_FORMAT_VERSION = 1
-_MOST_CAPTURES_SHOWN = 36
+_MOST_CASES_SHOWN = 36
 
 
 def evaluation_report(
@@ -28,12 +29,18 @@ def evaluation_report(
     truth: Table | None = None,
 ) -> Document:
     """`more` and `truth` are what only the application knows of how the truth was made."""
-    own: list[Section] = pkgutil.resolve_name(study.scheme.sections)(study, progress)
-    galleries = (block for section in own for block in section.blocks if isinstance(block, Gallery))
+    findings: Findings = pkgutil.resolve_name(study.scheme.sections)(study, progress)
+    answer = answer_section(study, findings.cover)
+    own = (
+        Section(
+            title=one.title, blocks=[block for block in one.blocks if block not in answer.blocks]
+        )
+        for one in findings.sections
+    )
     sections = [
-        answer_section(study, [gallery for gallery in galleries if gallery.legend]),
+        answer,
         _scores_section(study),
-        *own,
+        *(section for section in own if section.blocks),
         timings_section(study),
         *more,
         provenance_section(study, truth),
@@ -59,7 +66,7 @@ def _as_json(study: Study) -> bytes:
             for method, entries in study.methods.items()
         },
         "results": [
-            {"capture": entry.capture, "method": entry.method, "meets": _meets(study, entry)}
+            {"case": entry.name, "method": entry.method, "meets": _meets(study, entry)}
             | entry.scores.model_dump(exclude={"truth", "was_given"})
             for entry in study.entries
         ],
@@ -81,15 +88,16 @@ def _scores_section(study: Study) -> Section:
     blocks: list[Block] = [_means(study)]
     if study.is_comparison:
         blocks.append(differences_table(study))
-    if study.captures[1:]:
+    if study.names[1:]:
         judged = [measure for measure in study.measures if measure.key in study.thresholds]
         leading = list(dict.fromkeys([*study.headlines, *judged]))[: len(study.headlines) + 2]
-        blocks.append(_by_capture(study, "Captures", leading, _MOST_CAPTURES_SHOWN))
-        blocks.append(_by_capture(study, "All scores", study.measures, 0))
-    else:
-        goals = [one for one in study.measures if one.is_goal and not one.is_variant]
+        blocks.append(_by_case(study, study.nouns.capitalize(), leading, _MOST_CASES_SHOWN))
+        blocks.append(_by_case(study, "All scores", study.measures, 0))
+    elif study.headlines[0].aim == Aim.AT_LEAST:
+        goals = [one for one in study.measures if one.aim == Aim.AT_LEAST and not one.is_variant]
         series = {e.method: {one.title: e.value(one) for one in goals} for e in study.entries}
-        blocks.append(Gallery(title="At a glance", pictures=[plots.scores(series)]))
+        plot = plots.scores(series, study.headlines[0].notation)
+        blocks.append(Gallery(title="At a glance", pictures=[plot]))
     return Section(title="Scores", blocks=blocks)
 
 
@@ -100,19 +108,24 @@ def _means(study: Study) -> Table:
         rows.append(
             [
                 Cell(text=measure.title, detail=measure.meaning),
-                "" if threshold is None else cells.score(threshold),
+                "" if threshold is None else _threshold(measure, threshold),
                 *(study.mean(entries, measure) for entries in study.methods.values()),
             ]
         )
-    if study.captures[1:]:
-        note = "Each capture counts alike. Below each mean is its 95% interval over captures."
+    if study.names[1:]:
+        note = f"Each {study.noun} counts alike. Below each mean is its 95% interval."
     else:
-        note = "Below a mean over photos is its 95% interval, which speaks for this capture alone."
-    note += " Where the truth is unsure, nothing is scored."
+        parts = plural(study.scheme.part)
+        note = f"A 95% interval over {parts} speaks for this {study.noun} alone."
     return table("Mean scores", ["Measure", "Threshold", *study.methods], rows, note)
 
 
-def _by_capture(study: Study, title: str, measures: Sequence[Measure], most_shown: int) -> Table:
+def _threshold(measure: Measure, threshold: float) -> Cell:
+    cell = cells.number(threshold, measure.notation)
+    return cell.model_copy(update={"text": measure.demand(threshold)})
+
+
+def _by_case(study: Study, title: str, measures: Sequence[Measure], most_shown: int) -> Table:
     standings = {
         True: Cell(text="Meets", tone="success"),
         False: Cell(text="Falls short", tone="error"),
@@ -132,4 +145,4 @@ def _by_capture(study: Study, title: str, measures: Sequence[Measure], most_show
 
 def _score(study: Study, entry: Entry, measure: Measure) -> Cell:
     is_short = any(one.measure == measure for one in study.shortfalls(entry) or ())
-    return cells.score(entry.value(measure), "error" if is_short else "")
+    return cells.number(entry.value(measure), measure.notation, "error" if is_short else "")

@@ -7,6 +7,7 @@ from pydantic.fields import FieldInfo
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.core.job import Job
+from pipelines.reporting.scheme import Scheme
 
 # These are named in their own way, or belong to the capture or its labels.
 _NOT_VARIATIONS = {"method", "model", "classes", *CaptureChoice.model_fields}
@@ -15,7 +16,7 @@ _NOT_VARIATIONS = {"method", "model", "classes", *CaptureChoice.model_fields}
 def method_title(job: Job, result: Mapping[str, Any]) -> str:
     """In the words of the job's form, with any trained model and each setting that was changed."""
     settings, fields = result["settings"], job.settings.model_fields
-    if "method" not in settings:
+    if "method" not in settings or not job.scoring:
         return job.title
     if is_made_from_labels(result):
         return "Made from labels"
@@ -23,10 +24,11 @@ def method_title(job: Job, result: Mapping[str, Any]) -> str:
     title = (titles | _labels(fields["method"])).get(settings["method"], settings["method"])
     if model := result.get("model"):
         title += f", {model['name']}"
+    unnamed = {*_NOT_VARIATIONS, *Scheme.of(job).circumstances}
     changes = [
         _change(field, settings[name])
         for name, field in fields.items()
-        if name not in _NOT_VARIATIONS and settings.get(name, field.default) != field.default
+        if name not in unnamed and settings.get(name, field.default) != field.default
     ]
     return f"{title} ({', '.join(changes)})" if changes else title
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pipelines import __version__
+from pipelines.capture.wording import some
 from pipelines.reporting import cells
 from pipelines.reporting.document import Block, Cell, Paragraph, Row, Section, Table, table
 from pipelines.reporting.study import Study
@@ -31,8 +32,8 @@ def timings_section(study: Study) -> Section:
         for stage in sorted(seconds, key=lambda stage: stage != _TOTAL)
     ]
     note = "As each run recorded it, on the machine that ran it. Some stages lie within others."
-    if study.captures[1:]:
-        note = f"The median over captures. {note}"
+    if study.names[1:]:
+        note = f"The median over {study.nouns}. {note}"
     return Section(
         title="Timings", blocks=[table("Time taken", ["Stage", *study.methods], rows, note)]
     )
@@ -44,10 +45,11 @@ def provenance_section(study: Study, truth: Table | None) -> Section:
     blocks: list[Block] = [Paragraph(text=words, is_quiet=True), _results(study), _settings(study)]
     gaps: list[Row] = [[name, reason] for reason, names in study.gaps.items() for name in names]
     if gaps:
-        blocks.append(table("Not scored", ["Capture", "Why"], gaps, most_shown=_MOST_SHOWN))
-    inputs = [(entry.capture, entry.result["inputs"]) for entry in study.entries]
-    truths = [(entry.capture, entry.scores.truth) for entry in study.entries]
-    blocks += [truth or _files("Ground truth", truths), _files("Inputs", inputs)]
+        columns = [study.noun.capitalize(), "Why"]
+        blocks.append(table("Not scored", columns, gaps, most_shown=_MOST_SHOWN))
+    inputs = [(entry.name, entry.result["inputs"]) for entry in study.entries]
+    truths = [(entry.name, entry.scores.truth) for entry in study.entries]
+    blocks += [truth or _files(study, "Ground truth", truths), _files(study, "Inputs", inputs)]
     return Section(title="Provenance", blocks=blocks)
 
 
@@ -72,23 +74,23 @@ def _results(study: Study) -> Table:
 
 
 def _settings(study: Study) -> Table:
-    """Each value once, with the captures that it holds for."""
+    """Each value once, with the cases that it holds for."""
     rows: list[Row] = []
     for method, entries in study.methods.items():
         users = defaultdict(list)
         for entry in entries:
             for name, value in _choices(entry.result):
-                users[name, value].append(entry.capture)
+                users[name, value].append(entry.name)
         rows += [
             [
                 *[method] * study.is_comparison,
                 name,
                 value,
-                "All" if len(names) == len(entries) else cells.listed(names),
+                "All" if len(names) == len(entries) else some(names),
             ]
             for (name, value), names in users.items()
         ]
-    columns = [*["Method"] * study.is_comparison, "Setting", "Value", "Captures"]
+    columns = [*["Method"] * study.is_comparison, "Setting", "Value", study.nouns.capitalize()]
     note = "Settings that were left empty are not listed."
     return table("Settings and weights", columns, rows, note, most_shown=3 * _MOST_SHOWN)
 
@@ -103,10 +105,12 @@ def _choices(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _files(title: str, hashes: Sequence[tuple[str, Mapping[str, str]]]) -> Table:
-    files = dict.fromkeys((capture, *file) for capture, some in hashes for file in some.items())
-    rows: list[Row] = [[capture, path, digest(sha256)] for capture, path, sha256 in files]
-    return table(title, ["Capture", "File", "SHA-256"], rows, most_shown=_MOST_SHOWN // 2)
+def _files(study: Study, title: str, hashes: Sequence[tuple[str, Mapping[str, str]]]) -> Table:
+    files = dict.fromkeys((name, *file) for name, own in hashes for file in own.items())
+    rows: list[Row] = [[name, path, digest(sha256)] for name, path, sha256 in files]
+    return table(
+        title, [study.noun.capitalize(), "File", "SHA-256"], rows, most_shown=_MOST_SHOWN // 2
+    )
 
 
 def _median(values: Sequence[float]) -> float | None:

@@ -5,6 +5,7 @@ import math
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, PlainSerializer
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job
 from pipelines.core.progress import Progress
+from pipelines.reporting.notations import SCORE, Notation
 
 # More would not fit side by side on a page.
 MOST_METHODS = 6
@@ -24,15 +26,37 @@ Value = Annotated[
 ]
 
 
+class Aim(StrEnum):
+    AT_LEAST = "at least"
+    AT_MOST = "at most"
+
+
 @dataclass(frozen=True)
 class Measure:
     key: str
     title: str
     meaning: str
-    # Whether more is better, so that a project can set a least value for it.
-    is_goal: bool = True
+    notation: Notation = SCORE
+    # What a threshold asks of it. Without an aim it only describes, and can have none.
+    aim: Aim | None = Aim.AT_LEAST
     # Another measure weighed differently, which overviews leave out.
     is_variant: bool = False
+
+    def merit(self, value: float) -> float:
+        """More is better, whichever way the measure runs."""
+        return -value if self.aim == Aim.AT_MOST else value
+
+    def misses(self, value: float, threshold: float | None) -> bool:
+        return threshold is not None and self.merit(value) < self.merit(threshold)
+
+    def demand(self, threshold: float) -> str:
+        """As "at most 5%"."""
+        return f"{self.aim} {self.notation.brief(threshold)}"
+
+    @property
+    def highest_threshold(self) -> float:
+        """Where 5 is given for a share, 0.05 was meant."""
+        return 1 if self.notation.is_percent else self.notation.most
 
 
 @dataclass(frozen=True)
@@ -48,7 +72,7 @@ class Scores(BaseModel):
     """Of one case."""
 
     values: dict[str, Value]
-    # For the values that are means over a case's own photos.
+    # For the values that are taken over a case's own photos, lengths or queries.
     intervals: dict[str, tuple[float, float]] = {}
     # What the scheme's own sections are made from.
     details: dict[str, Any] = {}
@@ -66,6 +90,11 @@ class Shortfall:
     value: float
     threshold: float
 
+    def __str__(self) -> str:
+        measure = self.measure
+        value, demand = measure.notation.text(self.value), measure.demand(self.threshold)
+        return f"{measure.title} {value} where {demand} is needed"
+
 
 @dataclass(frozen=True)
 class Scheme:
@@ -75,7 +104,15 @@ class Scheme:
     default_thresholds: Mapping[str, float]
     # "module:function" each, so that listing measures imports nothing heavy.
     scorer: str  # (Case, Progress) -> Scores
-    sections: str  # (Study, Progress) -> list[Section]
+    sections: str  # (Study, Progress) -> Findings
+    # What a case is called, and what its own intervals are taken over.
+    noun: str = "capture"
+    part: str = "photo"
+    # What the truth and the job's input are called in a folder that holds both.
+    truth_name: str = "truth"
+    source_name: str | None = "capture"
+    # Settings that describe the case, and make no other method.
+    circumstances: tuple[str, ...] = ()
     # Raise it when the scorer changes, and stored scores are worked out again.
     version: int = 1
 
@@ -87,16 +124,20 @@ class Scheme:
 
     @property
     def goals(self) -> list[Measure]:
-        return [measure for measure in self.measures if measure.is_goal]
+        return [measure for measure in self.measures if measure.aim]
 
     def measure(self, key: str) -> Measure:
         return next(measure for measure in self.measures if measure.key == key)
 
     def checked(self, thresholds: Mapping[str, float]) -> dict[str, float]:
-        goals = [measure.key for measure in self.goals]
-        for key in thresholds.keys() - goals:
-            cause = f"There can be no threshold for “{key}”."
-            raise InputError(cause, mend=f"Choose from {', '.join(goals)}.")
+        goals = {measure.key: measure for measure in self.goals}
+        for key, threshold in thresholds.items():
+            if key not in goals:
+                cause = f"There can be no threshold for “{key}”."
+                raise InputError(cause, mend=f"Choose from {', '.join(goals)}.")
+            if threshold > (highest := goals[key].highest_threshold):
+                cause = f"The threshold for “{key}” is more than {highest:g}."
+                raise InputError(cause, mend="Give it as a fraction, such as 0.05 for 5%.")
         return {key: thresholds[key] for key in goals if key in thresholds}
 
     def score(self, case: Case, progress: Progress) -> Scores:
@@ -111,4 +152,5 @@ class Scheme:
             for measure in self.goals
             if measure.key in thresholds and not math.isnan(values.get(measure.key, math.nan))
         ]
-        return [one for one in judged if one.value < one.threshold] if judged else None
+        missed = [one for one in judged if one.measure.misses(one.value, one.threshold)]
+        return missed if judged else None

@@ -10,8 +10,10 @@ _OBJECT = (
     Measure("recall", "Surface recall", "How much of the object was kept"),
     Measure("f1", "Surface F1", "Precision and recall in one figure"),
     Measure("accuracy", "Surface accuracy", "How much of the surface has the right label"),
-    Measure("wrongly_deleted", "Wrongly deleted share", "How much of the object was lost", False),
-    Measure("remaining", "Remaining share", "How much of the whole model was kept", False),
+    Measure(
+        "wrongly_deleted", "Wrongly deleted share", "How much of the object was lost", aim=None
+    ),
+    Measure("remaining", "Remaining share", "How much of the whole model was kept", aim=None),
 )
 _CLASSES = (
     Measure("accuracy", "Surface accuracy", "How much of the surface has the right class"),
@@ -33,7 +35,7 @@ _PHOTOS = (
 
 def _by_area(measures: tuple[Measure, ...]) -> tuple[Measure, ...]:
     return tuple(
-        Measure(BY_AREA + one.key, f"{one.title} by area", "", one.is_goal, is_variant=True)
+        Measure(BY_AREA + one.key, f"{one.title} by area", "", aim=one.aim, is_variant=True)
         for one in measures
     )
 

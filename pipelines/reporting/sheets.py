@@ -10,14 +10,13 @@ from pathlib import Path
 import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
+from pipelines.reporting.cells import csv_text
 from pipelines.reporting.document import Cell, Document, Facts, Figures, Notice, Paragraph, Table
 
 _SUMMARY = "Summary"
 _TONES = {"": "#23262e", "success": "#17693f", "warning": "#8a5300", "error": "#b3261e"}
 _LONGEST_SHEET_NAME, _LONGEST_FILE_NAME = 31, 60
 _WIDEST_COLUMN = 70
-# Spreadsheet programs run CSV text that starts like this as a formula.
-_FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def _named_tables(document: Document, longest: int) -> dict[str, Table]:
@@ -118,5 +117,4 @@ def _end(cell: Cell, end: int) -> Cell:
 def _csv_value(cell: Cell) -> str:
     if cell.is_number:
         return "" if cell.value is None else f"{cell.value:.15g}"
-    text = cell.full_text or cell.text
-    return f"'{text}" if _FORMULA_START.match(text) else text
+    return csv_text(cell.full_text or cell.text)

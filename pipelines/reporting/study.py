@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
-from pipelines.capture.wording import counted
+from pipelines.capture.wording import counted, plural
 from pipelines.core.job import Job
-from pipelines.reporting.cells import moment, score
-from pipelines.reporting.document import Cell
+from pipelines.reporting.cells import moment, number
+from pipelines.reporting.document import Cell, Gallery, Section
 from pipelines.reporting.scheme import Case, Measure, Scheme, Scores, Shortfall
 from pipelines.scoring.intervals import Estimate, mean_interval
 
@@ -20,9 +21,9 @@ NO_TRUTH = "There is no ground truth."
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One method's result on one capture."""
+    """One method's result on one case."""
 
-    capture: str
+    name: str
     method: str
     result: Mapping[str, Any]  # its result.json
     scores: Scores
@@ -34,12 +35,17 @@ class Entry:
     source: str = ""
     link: str = ""
 
-    @property
-    def name(self) -> Cell:
-        return Cell(text=self.capture, link=self.link)
-
     def value(self, measure: Measure) -> float:
         return self.scores.values.get(measure.key, math.nan)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A scheme's own part of a report."""
+
+    sections: list[Section]
+    # For the first page of a report on one case. A section that has it gives it up.
+    cover: Gallery | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +54,7 @@ class Study:
     entries: Sequence[Entry]
     thresholds: Mapping[str, float]
     palette: str = "default"
-    # Capture -> why it has no entry.
+    # A case's name -> why it has no entry.
     left_out: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -59,8 +65,9 @@ class Study:
         return methods
 
     @cached_property
-    def captures(self) -> list[str]:
-        return list(dict.fromkeys(entry.capture for entry in self.entries))
+    def names(self) -> list[str]:
+        """Of the cases."""
+        return list(dict.fromkeys(entry.name for entry in self.entries))
 
     @cached_property
     def measures(self) -> list[Measure]:
@@ -78,10 +85,10 @@ class Study:
 
     @cached_property
     def gaps(self) -> dict[str, list[str]]:
-        """Why something is not scored -> the captures where that is so."""
+        """Why something is not scored -> the cases where that is so."""
         gaps = defaultdict(list)
-        for capture, reason in self.left_out.items():
-            gaps[reason].append(capture)
+        for name, reason in self.left_out.items():
+            gaps[reason].append(name)
         for entry in self.entries:
             for reason in entry.scores.gaps:
                 gaps[reason].append(self.title_of(entry))
@@ -91,25 +98,34 @@ class Study:
     def is_comparison(self) -> bool:
         return len(self.methods) > 1
 
+    @property
+    def noun(self) -> str:
+        return self.scheme.noun
+
+    @property
+    def nouns(self) -> str:
+        return plural(self.noun)
+
     def byline(self, job: Job, when: datetime) -> str:
         methods = (
             counted(len(self.methods), "method") if self.is_comparison else self.entries[0].method
         )
-        captures = counted(len(self.captures), "capture")
-        return f"{job.title} · {methods} · {captures} · {moment(when)}"
+        return f"{job.title} · {methods} · {counted(len(self.names), self.noun)} · {moment(when)}"
 
     def estimate(self, entries: Sequence[Entry], measure: Measure) -> Estimate:
-        """The mean over captures. A lone capture has only such intervals as its scorer gave."""
+        """The mean over cases. A lone case has only such intervals as its scorer gave."""
         if len(entries) > 1:
-            return mean_interval(entry.value(measure) for entry in entries)
+            return mean_interval(
+                (one.value(measure) for one in entries), (0, measure.notation.most)
+            )
         low, high = entries[0].scores.intervals.get(measure.key, (math.nan, math.nan))
         return Estimate(entries[0].value(measure), low, high, 1)
 
     def mean(self, entries: Sequence[Entry], measure: Measure) -> Cell:
-        """With its interval, and marked where it is below its threshold."""
+        """With its interval, and marked where it misses its threshold."""
         estimate = self.estimate(entries, measure)
-        is_short = estimate.value < self.thresholds.get(measure.key, -math.inf)
-        return score(estimate, "error" if is_short else "")
+        is_short = measure.misses(estimate.value, self.thresholds.get(measure.key))
+        return number(estimate, measure.notation, "error" if is_short else "")
 
     def shortfalls(self, entry: Entry) -> list[Shortfall] | None:
         return self.scheme.shortfalls(entry.scores.values, self.thresholds)
@@ -118,18 +134,25 @@ class Study:
         """Those that fall short come first, and then the first headline score decides."""
 
         def rank(entry: Entry) -> tuple[bool, float]:
-            defined = (value for value in map(entry.value, self.headlines) if not math.isnan(value))
+            merits = (measure.merit(entry.value(measure)) for measure in self.headlines)
+            defined = (merit for merit in merits if not math.isnan(merit))
             return not self.shortfalls(entry), next(defined, math.inf)
 
         return sorted(entries, key=rank)
 
+    def weakest(self, count: int) -> list[Entry]:
+        """The methods take turns, so that each is pictured."""
+        ranks = zip_longest(*map(self.worst_first, self.methods.values()))
+        return self.worst_first([entry for rank in ranks for entry in rank if entry][:count])
+
     def naming(self, entry: Entry) -> list[Cell | str]:
         """The cells that say whose row it is, under `naming_columns`."""
-        return [entry.name, entry.method] if self.is_comparison else [entry.name]
+        name = Cell(text=entry.name, link=entry.link)
+        return [name, entry.method] if self.is_comparison else [name]
 
     @property
     def naming_columns(self) -> list[str]:
-        return ["Capture", "Method"] if self.is_comparison else ["Capture"]
+        return [self.noun.capitalize(), *["Method"] * self.is_comparison]
 
     def title_of(self, entry: Entry) -> str:
-        return f"{entry.capture} · {entry.method}" if self.is_comparison else entry.capture
+        return f"{entry.name} · {entry.method}" if self.is_comparison else entry.name

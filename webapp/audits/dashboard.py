@@ -10,7 +10,6 @@ from django.urls import reverse
 from ninja import Field, Schema
 
 from pipelines.capture.wording import counted
-from pipelines.reporting.cells import score_text
 from webapp.annotations.access import blind_assignments
 from webapp.annotations.assignments import awaiting_review
 from webapp.captures import states
@@ -165,16 +164,9 @@ def _labels_to_review(project: Project, user: User) -> Panel:
 def _below_threshold(project: Project) -> ScoredPanel:
     with_truth = standings.of_project(project)
     short = [each for each in with_truth if each.shortfalls]
-    short.sort(key=lambda each: min(one.value - one.threshold for one in each.shortfalls))
+    short.sort(key=lambda each: -max(abs(one.value - one.threshold) for one in each.shortfalls))
     entries = [
-        _run_entry(
-            each.run,
-            "; ".join(
-                f"{one.measure.title} {score_text(one.value)}, under {one.threshold:g}"
-                for one in each.shortfalls
-            ),
-        )
-        for each in short[:MOST_LISTED]
+        _run_entry(each.run, "; ".join(map(str, each.shortfalls))) for each in short[:MOST_LISTED]
     ]
     scored = sum(each.is_scored for each in with_truth)
     unscorable = sum(bool(each.problem) for each in with_truth)

@@ -1,8 +1,8 @@
 """An audit in plain words, for its page and its report alike."""
 
 from pipelines.capture.wording import counted
-from pipelines.reporting.cells import share_text
 from pipelines.reporting.document import Notice
+from pipelines.reporting.notations import SHARE
 from webapp.audits.models import Audit
 from webapp.audits.tallies import Finding, Outcome
 
@@ -12,12 +12,12 @@ def answer(audit: Audit, finding: Finding) -> Notice:
     if audit.sample_size == audit.batch_size:
         text = (
             f"The whole batch was judged, and {audit.accepted:,} of its "
-            f"{counted(audit.batch_size, 'result')} passed: {share_text(rate.value)}."
+            f"{counted(audit.batch_size, 'result')} passed: {SHARE.text(rate.value)}."
         )
     else:
         text = (
             f"{audit.accepted:,} of {counted(audit.sample_size, 'result')} drawn at random passed. "
-            f"With 95% confidence, between {share_text(rate.low)} and {share_text(rate.high)} of "
+            f"With 95% confidence, between {SHARE.text(rate.low)} and {SHARE.text(rate.high)} of "
             f"all {audit.batch_size:,} are acceptable."
         )
     text += f" At least {required} must be."

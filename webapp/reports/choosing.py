@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job
-from pipelines.reporting.cells import listed
 from pipelines.reporting.scheme import MOST_METHODS
 from webapp.datasets.models import Dataset
 from webapp.projects.api import Body, Name
@@ -106,4 +106,4 @@ def _these_runs(project: Project, ids: list[int]) -> Choice:
 
 def _check_found(kind: str, missing: set) -> None:
     if missing:
-        raise InputError(f"There is no {kind} {listed(sorted(map(str, missing)))} to report on.")
+        raise InputError(f"There is no {kind} {some(sorted(map(str, missing)))} to report on.")

@@ -8,9 +8,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job
-from pipelines.reporting.cells import listed
 from pipelines.reporting.scheme import Scheme
 from webapp.annotations.access import check_sighted
 from webapp.projects.access import get_project, signed_in
@@ -72,7 +72,7 @@ def report_page(request: HttpRequest, report_id: int) -> HttpResponse:
     if not report.task.has_succeeded:
         return render(request, "reports/progress.html", context)
     context["document"] = snapshots.document_of(report)
-    context["moved_on"] = listed(fingerprints.moved_on([report])[report])
+    context["moved_on"] = some(fingerprints.moved_on([report])[report])
     return render(request, "reports/report.html", context)
 
 

@@ -51,7 +51,7 @@ class Pairing:
                     *true_size, *size
                 ),
                 file=name,
-                mend="Save the true mask uncropped, or give the capture's folder to --capture.",
+                mend="Save the true mask uncropped, or give the capture's folder to --input.",
             )
         return resized(ours, true_size).classes, true
 

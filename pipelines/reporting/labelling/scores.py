@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.capture.wording import counted
+from pipelines.capture.wording import counted, some
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.core.result import file_sha256
 from pipelines.files.masks import find_masks, read_mask
 from pipelines.projection.threads import in_threads
-from pipelines.reporting.cells import listed
 from pipelines.reporting.labelling.details import Counts, Details
 from pipelines.reporting.labelling.pairing import Pairing, pair
 from pipelines.reporting.scheme import Case, Scores
@@ -73,7 +72,7 @@ def _check_comparable(case: Case, details: Details) -> None:
     )
     if given and true and set(given).isdisjoint(true):
         raise InputError(
-            f"The truth's classes ({listed(true)}) are none of the result's ({listed(given)}).",
+            f"The truth's classes ({some(true)}) are none of the result's ({some(given)}).",
             file=case.truth,
             mend="Classes are matched by name, so name them alike.",
         )
@@ -160,7 +159,7 @@ def _gaps(pairing: Pairing) -> list[str]:
     unanswered = [name for name in pairing.truth.photos if name not in pairing.photo_names]
     if names := [*unanswered, *pairing.truth.unmatched]:
         count = counted(len(names), "labelled photo")
-        gaps.append(f"The result has no mask for {count} ({listed(names, 3)}).")
+        gaps.append(f"The result has no mask for {count} ({some(names, 3)}).")
     if pairing.truth.surface and pairing.surface() is None:
         gaps.append("The truth labels a surface that the result does not.")
     return gaps

@@ -19,7 +19,7 @@ from pipelines.reporting.document import (
 )
 from pipelines.reporting.labelling.details import Details
 from pipelines.reporting.labelling.worst import worst_section
-from pipelines.reporting.study import Entry, Study
+from pipelines.reporting.study import Entry, Findings, Study
 from pipelines.scoring.intervals import mean_interval
 from pipelines.scoring.overlap import Confusion
 
@@ -31,19 +31,21 @@ _MOST_CLASSES_SHOWN = 14
 Detailed = dict[Entry, Details]
 
 
-def isolation_sections(study: Study, progress: Progress) -> list[Section]:
+def isolation_sections(study: Study, progress: Progress) -> Findings:
     details = _details(study)
     worst = worst_section(study, details, progress, is_object=True)
     blocks: list[Block] = [_object_counts(study, details), _photos(study, details)]
-    return [worst, Section(title="In detail", blocks=blocks)]
+    return Findings([worst, Section(title="In detail", blocks=blocks)], worst.first_pictures())
 
 
-def parts_sections(study: Study, progress: Progress) -> list[Section]:
+def parts_sections(study: Study, progress: Progress) -> Findings:
     details = _details(study)
     worst = worst_section(study, details, progress, is_object=False)
     photos = _photos(study, details)
     sections = [_classes_section(study, details), worst]
-    return [*sections, Section(title="In detail", blocks=[photos])] if photos.rows else sections
+    if photos.rows:
+        sections.append(Section(title="In detail", blocks=[photos]))
+    return Findings(sections, worst.first_pictures())
 
 
 def _details(study: Study) -> Detailed:

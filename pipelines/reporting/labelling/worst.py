@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from itertools import zip_longest
 
 from pipelines.core.progress import Progress
 from pipelines.preview.pictures import encode_jpeg
@@ -21,8 +20,7 @@ _PHOTOS_IN_A_ROW = 4
 def worst_section(
     study: Study, details: Mapping[Entry, Details], progress: Progress, *, is_object: bool
 ) -> Section:
-    ranks = zip_longest(*map(study.worst_first, study.methods.values()))
-    worst = study.worst_first([entry for rank in ranks for entry in rank if entry][:_MOST_RESULTS])
+    worst = study.weakest(_MOST_RESULTS)
     photo_count = _PHOTOS_IN_A_ROW * (1 if worst[1:] else 2)
     legend = [
         (match.title, colour)
@@ -42,7 +40,7 @@ def worst_section(
                 Gallery(title=title, pictures=pictures, columns=_PHOTOS_IN_A_ROW, legend=legend)
             )
     if any(entry.case().source is None for entry in worst):
-        words = "Photos, 3D views and scores by area need the capture: give it to --capture."
+        words = "Photos, 3D views and scores by area need the capture: give it to --input."
         blocks.append(Paragraph(text=words, is_quiet=True))
     return Section(title="The worst cases", blocks=blocks)
 

@@ -64,11 +64,11 @@ def test_empty_masks_and_missing_ones_are_left_out_and_said_to_be(tmp_path, eval
     masks = {"a.jpg": bar(8), "b.jpg": bar(0), "c.jpg": bar(10)}
     scores = evaluate(result(tmp_path / "out", [1, 1, 0, 0, 1], masks), truth)
     [one] = scores["results"]
-    assert (one["capture"], one["meets"]) == ("axe", False)
+    assert (one["case"], one["meets"]) == ("axe", False)
     assert (one["values"]["iou"], one["values"]["photo_iou"]) == pytest.approx((2 / 3, 0.9))
     assert one["details"]["photos"]["b.png"]["photo_iou"] is None
     assert "no mask for 1 labelled photo (d.png)" in scores["cautions"][0]
-    assert scores["answer"].endswith("Surface IoU 0.6667 where 0.95 is needed.")
+    assert scores["answer"].endswith("Surface IoU 0.6667 where at least 0.95 is needed.")
 
 
 def test_faces_are_weighed_by_area_where_the_capture_is_at_hand(tmp_path, evaluate, masked_vase):
@@ -79,7 +79,7 @@ def test_faces_are_weighed_by_area_where_the_capture_is_at_hand(tmp_path, evalua
     large = areas > np.median(areas)
     truth = labelled(tmp_path / "truth", np.ones(len(areas)))
     out = result(tmp_path / "out", large, inputs={"mesh.ply": file_sha256(mesh)})
-    values = evaluate(out, truth, capture=masked_vase)["results"][0]["values"]
+    values = evaluate(out, truth, input=masked_vase)["results"][0]["values"]
     assert values["recall"] == pytest.approx(large.mean())
     assert values["area_recall"] == pytest.approx(areas[large].sum() / areas.sum())
     assert b"/DCTDecode" in (tmp_path / "report/report.pdf").read_bytes()
@@ -112,7 +112,7 @@ def test_names_that_are_not_unicode_do_not_stop_a_report(tmp_path, evaluate):
     for capture in (name, "b"):
         labelled(tmp_path / "cases" / capture, [1, 0], {f"{name}.jpg": bar(5)})
         result(tmp_path / "out" / capture, [1, 1], {f"{name}.jpg": bar(4)}, inputs={name: "0"})
-    assert evaluate(tmp_path / "out", tmp_path / "cases")["results"][1]["capture"] == name
+    assert evaluate(tmp_path / "out", tmp_path / "cases")["results"][1]["case"] == name
 
 
 def test_a_result_that_started_from_its_truth_says_so(tmp_path, evaluate):
@@ -131,8 +131,8 @@ def test_a_result_that_started_from_its_truth_says_so(tmp_path, evaluate):
         ([1, 0, 1], {}, "There are 3 labels here"),
         ([UNSURE, UNSURE], {}, "no labels for the result's surface"),
         ([1, 0], {"thresholds": "speed=1"}, "no threshold for “speed”"),
-        ([1, 0], {"thresholds": "iou=95"}, "less than or equal to 1"),
-        ([1, 0], {"capture": "."}, "not the capture that"),
+        ([1, 0], {"thresholds": "iou=95"}, "more than 1"),
+        ([1, 0], {"input": "."}, "not the capture that"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(tmp_path, evaluate, surface, settings, cause):
