@@ -1,4 +1,4 @@
-"""The labelled photos to learn from, split by capture into training and validation."""
+"""The labelled photos to learn from, split into training and validation."""
 
 import hashlib
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, compress, zip_longest
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csgraph, csr_array
@@ -17,15 +18,20 @@ from pipelines.core.errors import InputError
 from pipelines.core.job import TrainingSettings
 from pipelines.core.progress import Progress
 from pipelines.core.result import hash_files
+from pipelines.exchange.formats import coco
 from pipelines.exchange.label_set import LabelSet, resized, transformed
 from pipelines.exchange.reading import read_labels
 from pipelines.files.labels import Labels
 from pipelines.files.photos import Photo, turn_upright
 
+# The photos' folder and the labels beside it. Roboflow keeps its labels among the photos.
+_LAYOUTS = (("capture", "truth"), ("images", coco.FILE), (".", "_annotations.coco.json"))
+_USES: tuple[Literal["training", "validation"], ...] = ("training", "validation")
+
 
 @dataclass(frozen=True)
 class Case:
-    """A capture's folder, and its labels in any format that can be read."""
+    """A capture's or a photo set's folder, and its labels in any format that can be read."""
 
     name: str
     capture: Path
@@ -66,26 +72,35 @@ class TrainingData:
 
 
 def find_cases(folders: Sequence[Path]) -> list[Case]:
-    """Each of `folders` holds `capture/` beside `truth/`, or such folders at any depth."""
+    """Each of `folders` holds photos beside their labels, or such folders at any depth."""
     cases: dict[Path, Case] = {}
     for folder in folders:
-        homes = [truth.parent for truth in _truths_below(folder, frozenset())]
-        if not homes:
+        found = _cases_below(folder, frozenset())
+        if not found:
             raise InputError(
-                "There is no labelled capture here." if folder.is_dir() else "This is no folder.",
+                "There is no labelled capture or photo set here."
+                if folder.is_dir()
+                else "This is no folder.",
                 file=folder,
-                mend="Give folders that hold capture/ beside truth/.",
+                mend="Give folders that hold capture/ beside truth/, "
+                f"or images/ beside {coco.FILE}.",
             )
-        for home in homes:
+        for photos, truth in found:
+            home = truth.parent
             name = home.relative_to(folder).as_posix() if home != folder else home.resolve().name
             name = name.encode(errors="replace").decode()
-            cases.setdefault(home.resolve(), Case(name, home / "capture", home / "truth"))
+            cases.setdefault(home.resolve(), Case(name, photos, truth))
     return list(cases.values())
 
 
 def read_data(
-    cases: Sequence[Case], settings: TrainingSettings, progress: Progress
+    cases: Sequence[Case],
+    settings: TrainingSettings,
+    progress: Progress,
+    *,
+    as_photo_sets: bool = False,
 ) -> TrainingData:
+    """Captures are held back whole. A photo set has only some of its photos held back."""
     classes: tuple[str, ...] = ("background",)
     examples, hashes, digest = [], [], hashlib.sha256()
     for case in progress.each(cases):
@@ -98,24 +113,19 @@ def read_data(
         digest.update(" ".join([*classes, *known.values()]).encode())
     if len(classes) < 2:
         raise InputError("The labels hold nothing but background.", mend="Label the objects.")
-    held_back = hold_back(hashes, settings.validation_share, settings.seed)
-    if settings.validation_share and not held_back.any():
-        progress.warn(
-            "With one capture nothing can be held back, so the model will have no scores. "
-            "Label a second capture to get them."
-        )
+    held_back = _split(hashes, settings, as_photo_sets, progress)
     chance = np.random.default_rng(settings.seed)
-    checked = [
-        [capture[index] for index in chance.permutation(len(capture))]
-        for capture in compress(examples, held_back)
-    ]
+    checked = [list(compress(*pair)) for pair in zip(examples, held_back, strict=True)]
+    checked = [[some[index] for index in chance.permutation(len(some))] for some in checked]
     return TrainingData(
         classes=list(classes),
-        training=list(chain(*compress(examples, ~held_back))),
+        training=list(compress(chain(*examples), ~np.concatenate(held_back))),
         validation=list(filter(None, chain(*zip_longest(*checked)))),
         captures=[
-            CaptureUsed(name=case.name, use="validation" if held else "training", photos=photos)
+            CaptureUsed(name=case.name, use=use, photos=list(compress(photos, used)))
             for case, held, photos in zip(cases, held_back, hashes, strict=True)
+            for use, used in zip(_USES, (~held, held), strict=True)
+            if used.any()
         ],
         fingerprint=digest.hexdigest(),
     )
@@ -134,14 +144,45 @@ def hold_back(photos: Sequence[Sequence[str]], share: float, seed: int) -> np.nd
     return np.isin(objects, np.random.default_rng(seed).permutation(count)[:held])
 
 
-def _truths_below(folder: Path, above: frozenset[Path]) -> list[Path]:
-    """Unlike `rglob`, this follows the links that people gather a data set with."""
-    if (folder / "capture").is_dir() and (folder / "truth").is_dir():
-        return [folder / "truth"]
+def hold_back_last(photos: Sequence[Sequence[str]], share: float) -> list[np.ndarray]:
+    """Each set's photo hashes -> for each set (photos,) bool, true for validation.
+
+    Neighbouring frames show the same things, so the last are taken, and not a random few. The
+    count is rounded down, because a small set cannot spare a photo.
+    """
+    kept = {photo for some in photos for photo in some[: len(some) - int(share * len(some))]}
+    return [np.array([photo not in kept for photo in some]) for some in photos]
+
+
+def _split(
+    hashes: list[list[str]], settings: TrainingSettings, as_photo_sets: bool, progress: Progress
+) -> list[np.ndarray]:
+    """For each case (photos,) bool, true for validation."""
+    share = settings.validation_share
+    if as_photo_sets:
+        held_back = hold_back_last(hashes, share)
+        cause, mend = "so few photos", "more photos"
+    else:
+        whole = hold_back(hashes, share, settings.seed)
+        held_back = [np.full(len(some), held) for some, held in zip(hashes, whole, strict=True)]
+        cause, mend = "one capture", "a second capture"
+    if share and not any(held.any() for held in held_back):
+        progress.warn(
+            f"With {cause} nothing can be held back, so the model will have no scores. "
+            f"Label {mend} to get them."
+        )
+    return held_back
+
+
+def _cases_below(folder: Path, above: frozenset[Path]) -> list[tuple[Path, Path]]:
+    """Photos and their truth. Unlike `rglob`, this follows the links that gather a data set."""
+    for photos, truth in _LAYOUTS:
+        if (folder / photos).is_dir() and (folder / truth).exists():
+            return [(folder / photos, folder / truth)]
     if not folder.is_dir() or folder.resolve() in above:
         return []
     above |= {folder.resolve()}
-    return [truth for child in sorted(folder.iterdir()) for truth in _truths_below(child, above)]
+    return [case for child in sorted(folder.iterdir()) for case in _cases_below(child, above)]
 
 
 def _read_case(case: Case, progress: Progress) -> tuple[list[Photo], LabelSet]:
