@@ -3,7 +3,8 @@
 from pipelines.annotate.spec import SPREAD
 from pipelines.core.job import Job
 from pipelines.export.spec import EXPORT
+from pipelines.fragments.spec import FRAGMENTS
 from pipelines.isolate.spec import ISOLATE
 from pipelines.parts.spec import PARTS
 
-JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE, EXPORT, SPREAD, PARTS)}
+JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE, EXPORT, SPREAD, PARTS, FRAGMENTS)}

@@ -3,42 +3,41 @@
 import math
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.limits import MAX_FILES, MAX_PIXELS, check_limit
 
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm")
-
 # FFmpeg goes by content, and would follow a playlist to other files and to other hosts.
-_ONLY_PLAIN_FILES = "format_whitelist;mov,avi,matroska|protocol_whitelist;file"
-_FRAME_NAME = re.compile(r"(.+)-frames/(\d+\.\d{3})s\.jpg")
+_ONLY_PLAIN_FILES = "format_whitelist;mov,avi,matroska,mpeg,mpegts,asf|protocol_whitelist;file"
+_FRAME_NAME = re.compile(r"(.+\.\w+)_(\d+\.\d{3})s\.jpg")
 _JPEG_QUALITY = 95
 # A video states its length roughly. One that ends before this share of it was cut short.
 _LEAST_WHOLE_SHARE = 0.9
 
 
-def is_video(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in VIDEO_SUFFIXES
-
-
 def frame_origin(name: str) -> tuple[str, float] | None:
     """The video's name and the time in seconds, for a photo that `write_frames` named."""
     match = _FRAME_NAME.fullmatch(name)
-    return (match[1], float(match[2])) if match and is_video(match[1]) else None
+    return (match[1], float(match[2])) if match else None
+
+
+def sampled_videos(photo_paths: Iterable[str]) -> set[str]:
+    """The paths of the videos that have frames among these photos."""
+    return {origin[0] for origin in map(frame_origin, photo_paths) if origin}
 
 
 def write_frames(video: Path, name: str, rate: float, out: Path, progress: Progress) -> list[str]:
-    """Save `rate` frames a second, upright, as `NAME-frames/00012.500s.jpg` below `out`.
+    """Save `rate` frames a second, upright, as `NAME_00012.500s.jpg` below `out`.
 
     Returns their names.
     """
     names: list[str] = []
-    (out / f"{name}-frames").mkdir(parents=True, exist_ok=True)
+    (out / name).parent.mkdir(parents=True, exist_ok=True)
     for seconds, jpeg in _sample(video, rate, progress):
-        names.append(f"{name}-frames/{seconds:09.3f}s.jpg")
+        names.append(f"{name}_{seconds:09.3f}s.jpg")
         (out / names[-1]).write_bytes(jpeg)
     if not names:
         raise InputError(
