@@ -79,6 +79,7 @@ def _add_train_command(commands: argparse._SubParsersAction) -> None:
         add("--out", type=Path, required=True, metavar="FILE", help="A new .safetensors file.")
         add("--overwrite", action="store_true", help="Replace the model in --out.")
         add("--method", choices=[trainer.method for trainer in job.trainers])
+        add("--from", dest="earlier", type=Path, metavar="MODEL", help="Train this model further.")
         add("--small", action="store_true", help="Start from settings that suit a CPU.")
         add("--settings", type=Path, metavar="FILE", help="Settings as JSON or TOML.")
         _add_options(parser, ChainMap(*(_schemas(trainer.settings) for trainer in job.trainers)))
@@ -136,17 +137,22 @@ def _run_job(job: Job, arguments: argparse.Namespace) -> None:
 
 
 def _train(job: Job, arguments: argparse.Namespace) -> None:
+    from pipelines.core.card import read_card
     from pipelines.networks.training.data import find_cases
     from pipelines.networks.training.order import TrainingOrder, execute_training
 
     names = {name for trainer in job.trainers for name in trainer.settings.model_fields}
     values, out = _given(arguments, names), arguments.out
     in_file = values.pop("method", None)
-    trainer = job.trainer(arguments.method or in_file)
-    settings = trainer.parse_settings(values, small=arguments.small)
+    earlier = arguments.earlier and read_card(arguments.earlier, job.name)
+    trainer = job.trainer(arguments.method or in_file or (earlier and earlier.method))
+    inherited = earlier.settings if earlier and earlier.method == trainer.method else None
+    settings = trainer.parse_settings(values, small=arguments.small, earlier=inherited)
     cases, checkpoint = find_cases(arguments.data), Path(f"{out}.checkpoint")
     with closing(TerminalProgress()) as progress:
-        order = TrainingOrder(job, trainer, settings, cases, out.stem, out, checkpoint, progress)
+        order = TrainingOrder(
+            job, trainer, settings, cases, out.stem, out, checkpoint, progress, arguments.earlier
+        )
         card = execute_training(order, overwrite=arguments.overwrite)
     print(f"Wrote {out} after {card.steps:,} steps in {card.seconds / 60:.1f} min.")
 

@@ -48,6 +48,17 @@ class Curves(_Record):
     checks: list[Point] = Field([], max_length=1000, description="Scores on the validation photos.")
 
 
+class Ancestor(_Record):
+    """A model whose weights a training started from."""
+
+    name: Text
+    sha256: Text
+    created: datetime
+    data: list[CaptureUsed]
+    steps: Count
+    seconds: float
+
+
 class Card(_Record):
     format_version: int = FORMAT_VERSION
     facetry: Text = __version__
@@ -60,6 +71,7 @@ class Card(_Record):
     )
     settings: dict[Text, Any]
     started_from: dict[Text, Text] = Field(description="Pretrained weights, and their revision.")
+    lineage: list[Ancestor] = Field([], description="The models before it, the oldest first.")
     data: list[CaptureUsed]
     steps: Count
     seconds: float
@@ -68,9 +80,15 @@ class Card(_Record):
     scored_photos: int
     curves: Curves
 
+    def uses(self) -> dict[str, str]:
+        """How it or its ancestors met each photo, by hash. Training outweighs validation."""
+        captures = [*self.data, *(each for ancestor in self.lineage for each in ancestor.data)]
+        captures.sort(key=lambda capture: capture.use == "training")
+        return {photo: capture.use for capture in captures for photo in capture.photos}
+
     def has_seen(self, hashes: Iterable[str]) -> dict[str, int]:
         """How many of the files with these SHA-256 are photos that it was trained or checked on."""
-        uses = {photo: capture.use for capture in self.data for photo in capture.photos}
+        uses = self.uses()
         counts = Counter(uses.get(sha256[:HASH_DIGITS]) for sha256 in set(hashes))
         return {"trained_on": counts["training"], "validated_on": counts["validation"]}
 

@@ -95,8 +95,13 @@ class Trainer:
     # Settings for a network that is small enough to learn on a CPU.
     small: Mapping[str, Any] = field(default_factory=dict)
 
-    def parse_settings(self, values: dict[str, Any], *, small: bool = False) -> TrainingSettings:
-        return self.settings.parse({**self.small, **values} if small else values)
+    def parse_settings(
+        self, values: dict[str, Any], *, small: bool = False, earlier: dict[str, Any] | None = None
+    ) -> TrainingSettings:
+        """Under `values` lie the settings of the `earlier` model, but for its budget."""
+        start = earlier or (self.small if small else {})
+        inherited = {name: start[name] for name in start.keys() - {"minutes", "steps"}}
+        return self.settings.parse(inherited | values)
 
 
 @dataclass(frozen=True)

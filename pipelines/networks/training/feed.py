@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -13,9 +12,9 @@ from pipelines.networks.training.data import Example, Sample
 from pipelines.networks.training.recipe import Batch, Recipe
 
 _THREADS = min(os.cpu_count() or 1, 8)
-# Decoded photos are kept up to this size in all. A pixel has three colours and a class.
+# Decoded photos are kept up to this size in all. Each is wanted as often as any other, so
+# the first stay.
 _MOST_BYTES = 4 << 30
-_BYTES_A_PIXEL = 4
 # Keeps these streams of random numbers apart.
 _ORDER, _VARIATION = range(2)
 
@@ -25,8 +24,8 @@ class Feed:
 
     def __init__(self, recipe: Recipe, examples: Sequence[Example]) -> None:
         self._recipe, self._examples = recipe, examples
-        room = _MOST_BYTES // (_BYTES_A_PIXEL * recipe.settings.picture_size**2)
-        self.sample = lru_cache(room)(self._read)
+        self._kept: dict[Example, Sample] = {}
+        self._room = _MOST_BYTES
 
     def batches(self, first_step: int) -> Generator[Batch, None, None]:
         with ThreadPoolExecutor(_THREADS) as pool:
@@ -36,8 +35,14 @@ class Feed:
                 if len(ahead) > _THREADS:
                     yield ahead.popleft().result()
 
-    def _read(self, example: Example) -> Sample:
-        return self._recipe.prepare(example.read(self._recipe.settings.picture_size))
+    def sample(self, example: Example) -> Sample:
+        if sample := self._kept.get(example):
+            return sample
+        sample = self._recipe.prepare(example.read(self._recipe.settings.picture_size))
+        if self._room > 0 and self._kept.setdefault(example, sample) is sample:
+            layers = (sample.picture, sample.labels.classes, sample.labels.instances)
+            self._room -= sum(layer.nbytes for layer in layers if layer is not None)
+        return sample
 
     def _batch(self, step: int) -> Batch:
         size, seed = self._recipe.settings.batch_size, self._recipe.settings.seed

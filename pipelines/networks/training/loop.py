@@ -12,7 +12,7 @@ from statistics import fmean
 
 import torch
 
-from pipelines.core.card import LARGEST_FIGURE, Card, Point
+from pipelines.core.card import LARGEST_FIGURE, Card, Point, read_card
 from pipelines.core.errors import InputError
 from pipelines.networks.device import choose_device
 from pipelines.networks.training import saving
@@ -20,6 +20,7 @@ from pipelines.networks.training.checks import predict_some, sample_sheet
 from pipelines.networks.training.data import TrainingData
 from pipelines.networks.training.feed import Feed
 from pipelines.networks.training.learner import Learner
+from pipelines.networks.training.lineage import inherit, lineage_of
 from pipelines.networks.training.order import TrainingOrder
 from pipelines.networks.training.recipe import Recipe
 
@@ -65,6 +66,7 @@ class _Loop:
     def __init__(self, order: TrainingOrder, data: TrainingData, recipe: Recipe) -> None:
         self.order, self.settings, self.data, self.recipe = order, order.settings, data, recipe
         recipe.network.to(choose_device())
+        self.lineage = lineage_of(order.earlier) if order.earlier else []
         self.learner, self.feed = Learner(recipe), Feed(recipe, data.training)
         self.state = self._resume_or_start()
         self._losses: dict[str, list[float]] = defaultdict(list)
@@ -106,6 +108,7 @@ class _Loop:
             classes=self.recipe.classes,
             settings=self.settings.model_dump(mode="json"),
             started_from=state.started_from,
+            lineage=self.lineage,
             data=self.data.captures,
             steps=state.step,
             seconds=round(state.seconds, 1),
@@ -118,6 +121,7 @@ class _Loop:
     def _resume_or_start(self) -> saving.State:
         order = self.order
         asked = f"{order.trainer.recipe} {self.settings.model_dump_json()} {self.data.fingerprint}"
+        asked += "".join(ancestor.sha256 for ancestor in self.lineage)
         fingerprint = hashlib.sha256(asked.encode()).hexdigest()
         state = saving.read_state(order.checkpoint)
         if state and state.fingerprint == fingerprint:
@@ -131,7 +135,15 @@ class _Loop:
                 file=order.checkpoint,
                 mend="Give those again to finish it, or delete this file to start afresh.",
             )
-        return saving.State(fingerprint=fingerprint, started_from=self.recipe.start(order.progress))
+        return saving.State(fingerprint=fingerprint, started_from=self._start())
+
+    def _start(self) -> dict[str, str]:
+        """Set the first weights. Returns the pretrained ones that they go back to."""
+        if earlier := self.order.earlier:
+            inherit(self.recipe, earlier)
+            return read_card(earlier).started_from
+        self.recipe.study(self.data.training)
+        return self.recipe.start(self.order.progress)
 
     def _keep(self, losses: dict[str, float]) -> None:
         if all(abs(loss) < LARGEST_FIGURE for loss in losses.values()):

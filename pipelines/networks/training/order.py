@@ -39,17 +39,30 @@ class TrainingOrder:
     # Where this file holds an interrupted training of the same data and settings, that goes on.
     checkpoint: Path
     progress: Progress = field(default_factory=Progress)
+    # A model of the same method, whose weights and classes the training starts from.
+    earlier: Path | None = None
     watcher: Watcher = field(default_factory=_Nobody)
 
 
 def execute_training(order: TrainingOrder, *, overwrite: bool = False) -> Card:
     """Train, and write the model. `order.out` is untouched unless that succeeds."""
     _check_out_file(order.out, overwrite)
+    earlier = read_card(order.earlier, order.job.name) if order.earlier else None
+    if earlier:
+        check_method(earlier, order.trainer)
     with order.progress.stage("Reading the labels"):
         data = read_data(order.cases, order.settings, order.progress)
     for file in (order.out, order.checkpoint):
         file.parent.mkdir(parents=True, exist_ok=True)
     return pkgutil.resolve_name(_LOOP)(order, data)
+
+
+def check_method(earlier: Card, trainer: Trainer) -> None:
+    if earlier.method != trainer.method:
+        raise InputError(
+            f"“{earlier.name}” is a model for {earlier.method}, not for {trainer.method}.",
+            mend="Choose a model of the same method, or start afresh.",
+        )
 
 
 def _check_out_file(out: Path, overwrite: bool) -> None:

@@ -15,7 +15,7 @@ from torch import nn
 from pipelines.core.job import TrainingSettings
 from pipelines.core.progress import Progress
 from pipelines.files.labels import Labels
-from pipelines.networks.training.data import Sample
+from pipelines.networks.training.data import Example, Sample
 from pipelines.scoring.overlap import confusion
 
 S = TypeVar("S", bound=TrainingSettings)
@@ -60,6 +60,9 @@ class Recipe(ABC, Generic[S]):
     @property
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
+
+    def study(self, examples: Sequence[Example]) -> None:
+        """See the training photos before a fresh start. Keep what is learnt in a buffer."""
 
     @abstractmethod
     def start(self, progress: Progress) -> dict[str, str]:

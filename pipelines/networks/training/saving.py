@@ -18,6 +18,7 @@ from pipelines.networks.device import choose_device
 from pipelines.networks.training.recipe import Recipe
 
 _STATE_KEY = "facetry.checkpoint"
+_MISFIT = "These weights do not fit the network."
 
 
 class State(BaseModel):
@@ -39,19 +40,23 @@ def save_model(path: Path, recipe: Recipe, card: Card) -> None:
 def load_model(path: Path, job: Job) -> Recipe:
     """The recipe that `path` was trained by, on the device and ready to predict."""
     card = read_card(path, job.name)
+    mend = "Download the model again, or train it with this version of Facetry."
     try:
         trainer = job.trainer(card.method)
         settings = trainer.settings.parse(card.settings)
         recipe = pkgutil.resolve_name(trainer.recipe)(settings, card.classes)
-        recipe.network.load_state_dict(load_file(path))
-    except (InputError, RuntimeError, SafetensorError) as error:
-        raise InputError(
-            "These weights do not fit the network that their card describes.",
-            file=path,
-            mend="Download the model again, or train it with this version of Facetry.",
-        ) from error
+    except (InputError, RuntimeError) as error:
+        raise InputError(_MISFIT, file=path, mend=mend) from error
+    load_weights(recipe, path, mend)
     recipe.network.to(choose_device()).eval().requires_grad_(False)
     return recipe
+
+
+def load_weights(recipe: Recipe, path: Path, mend: str) -> None:
+    try:
+        recipe.network.load_state_dict(load_file(path))
+    except (RuntimeError, SafetensorError) as error:
+        raise InputError(_MISFIT, file=path, mend=mend) from error
 
 
 def save_checkpoint(

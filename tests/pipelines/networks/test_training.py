@@ -102,6 +102,18 @@ def test_another_trainings_checkpoint_is_neither_used_nor_lost(order, monkeypatc
     assert other.checkpoint.exists()
 
 
+def test_a_training_goes_on_from_an_earlier_model_and_keeps_its_lineage(order, data):
+    first = order("first")
+    second = replace(order("second", steps=1, rate=1e-9), earlier=first.out)
+    third = replace(order("third", data / "finds" / "case-0", steps=1), earlier=second.out)
+    cards = [execute_training(each) for each in (first, second, third)]
+    assert cards[1].scores["Mean IoU"] == 1
+    assert [(each.name, each.steps) for each in cards[2].lineage] == [("first", 30), ("second", 1)]
+    assert cards[2].lineage[0].sha256 == file_sha256(first.out)
+    assert cards[2].started_from == {"nothing": "1"}
+    assert sum(cards[2].has_seen(map(file_sha256, data.rglob("*.png"))).values()) == 12
+
+
 def test_a_frozen_module_keeps_its_weights_and_statistics(order, monkeypatch):
     interrupt(asked := order(), monkeypatch, 6)
     torch.manual_seed(0)
