@@ -17,10 +17,11 @@ _ZOOM, _EXPOSURE, _TINT, _CONTRAST = 1.4, 1.5, 1.15, 1.25
 
 
 def varied_crop(
-    sample: Sample, side: int, chance: np.random.Generator
+    sample: Sample, side: int, border_share: float, chance: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A picture (side, side, 3) and its classes (side, side), at any angle and in other light."""
-    focus = _pixel_of_any_class(sample.labels.classes, chance)
+    at_border = border_share > 0 and chance.random() < border_share
+    focus = _pixel_of_any_class(sample.labels.classes, at_border, chance)
     matrix = cv2.getRotationMatrix2D(focus, chance.uniform(0, 360), _ZOOM ** chance.uniform(-1, 1))
     matrix[:, 2] += side * (0.5 + chance.uniform(-_LARGEST_SHIFT, _LARGEST_SHIFT, 2)) - focus
     picture = cv2.warpAffine(sample.picture, matrix, (side, side))
@@ -31,13 +32,19 @@ def varied_crop(
     return _relit(picture, chance), classes
 
 
-def _pixel_of_any_class(classes: np.ndarray, chance: np.random.Generator) -> tuple[float, float]:
+def _pixel_of_any_class(
+    classes: np.ndarray, at_border: bool, chance: np.random.Generator
+) -> tuple[float, float]:
     coarse = classes[::_SEARCH_STEP, ::_SEARCH_STEP]
     areas = np.bincount(coarse.ravel())
     present = np.flatnonzero(areas[:UNSURE]) if areas[:UNSURE].any() else np.array([UNSURE])
     odds = areas[present] ** _RARITY
-    places = np.argwhere(coarse == chance.choice(present, p=odds / odds.sum()))
-    row, column = _SEARCH_STEP * chance.choice(places)
+    is_chosen = coarse == chance.choice(present, p=odds / odds.sum())
+    if at_border:
+        is_other = ~is_chosen & (coarse != BACKGROUND) & (coarse != UNSURE)
+        is_touching = is_chosen & cv2.dilate(is_other.view(np.uint8), np.ones((3, 3))).view(bool)
+        is_chosen = is_touching if is_touching.any() else is_chosen
+    row, column = _SEARCH_STEP * chance.choice(np.argwhere(is_chosen))
     return float(column), float(row)
 
 

@@ -10,6 +10,7 @@ from pipelines.files.labels import Labels
 from pipelines.networks.training.data import Sample
 from pipelines.networks.training.recipe import Batch, Phase, Recipe, Update
 from pipelines.networks.weights import find_weights
+from pipelines.parts.deeplab.atrous import hasten_atrous
 from pipelines.parts.deeplab.crops import varied_crop
 from pipelines.parts.deeplab.losses import focal_and_dice
 from pipelines.parts.deeplab.spec import DeeplabTraining
@@ -36,6 +37,7 @@ class Deeplab(Recipe[DeeplabTraining]):
             decoder_aspp_dropout=0.1,
             classes=len(classes),
         ).to(memory_format=torch.channels_last)
+        hasten_atrous(self.network)
 
     def start(self, progress: Progress) -> dict[str, str]:
         weights = find_weights(BACKBONE, progress)
@@ -65,7 +67,8 @@ class Deeplab(Recipe[DeeplabTraining]):
         return Sample(with_black_space(sample.picture), sample.labels)
 
     def batch(self, samples: list[Sample], chance: np.random.Generator) -> Batch:
-        crops = [varied_crop(sample, self.settings.crop_size, chance) for sample in samples]
+        side, border_share = self.settings.crop_size, self.settings.border_share
+        crops = [varied_crop(sample, side, border_share, chance) for sample in samples]
         return [torch.from_numpy(np.stack(arrays)) for arrays in zip(*crops, strict=True)]
 
     def predict(self, picture: np.ndarray) -> Labels:

@@ -7,7 +7,7 @@ from pipelines.core.job import Trainer, TrainingSettings
 
 class DeeplabTraining(TrainingSettings):
     picture_size: int = Field(
-        576,
+        768,
         ge=32,
         le=4096,
         title="Picture size",
@@ -22,6 +22,13 @@ class DeeplabTraining(TrainingSettings):
         title="Crop size",
         description="The side, in pixels, of the squares that the network learns from and looks "
         "at. Larger ones show more of the object, and suit a GPU.",
+    )
+    border_share: float = Field(
+        0.5,
+        ge=0,
+        le=1,
+        title="Border share",
+        description="The share of the crops that are taken where two classes meet.",
     )
     decoder_channels: int = Field(
         96,

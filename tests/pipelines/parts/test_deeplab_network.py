@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pipelines.files.labels import Labels
 from pipelines.networks.training.data import Sample
 from pipelines.networks.training.learner import Learner
+from pipelines.parts.deeplab.atrous import hasten_atrous
 from pipelines.parts.deeplab.crops import varied_crop
 from pipelines.parts.deeplab.losses import focal_and_dice
 from pipelines.parts.deeplab.recipe import Deeplab
@@ -34,18 +35,33 @@ def test_the_losses_follow_their_formulas_and_pass_over_unsure_pixels():
 
 def test_a_wholly_unsure_photo_teaches_nothing():
     sample = Sample(np.zeros((9, 9, 3), np.uint8), Labels(np.full((9, 9), 255, np.uint8)))
-    assert 255 in varied_crop(sample, 32, np.random.default_rng(0))[1]
+    assert 255 in varied_crop(sample, 32, 1, np.random.default_rng(0))[1]
     losses = focal_and_dice(torch.ones(1, 3, 4, 4), torch.full((1, 4, 4), 255))
     assert sum(losses.values()) == 0
 
 
 def test_crops_keep_their_labels_in_place_and_favour_small_parts():
     sample, chance = body_with_a_small_part(), np.random.default_rng(0)
-    crops = [varied_crop(sample, 48, chance) for _ in range(60)]
+    crops = [varied_crop(sample, 48, 0, chance) for _ in range(60)]
     pictures, classes = map(np.stack, zip(*crops, strict=True))
     shown = np.where(pictures.max(axis=3) > 90, pictures.argmax(axis=3) + 1, 0)
     assert (shown == classes).mean() > 0.99
     assert (classes == 2).any(axis=(1, 2)).mean() > 0.5
+
+
+def test_every_crop_at_a_border_shows_two_classes():
+    sample, chance = body_with_a_small_part(), np.random.default_rng(0)
+    crops = [varied_crop(sample, 48, 1, chance)[1] for _ in range(20)]
+    assert all(len(np.unique(classes)) > 1 for classes in crops)
+
+
+@pytest.mark.parametrize("rate", [2, 3])
+def test_a_hastened_atrous_layer_gives_the_same_maps(rate):
+    layer = torch.nn.Conv2d(4, 4, 3, padding=rate, dilation=rate, groups=4)
+    expected = layer(maps := torch.randn(2, 4, 8, 7))
+    hasten_atrous(layer)
+    assert type(layer) is not torch.nn.Conv2d
+    assert torch.allclose(layer(maps), expected, atol=1e-6)
 
 
 @settings(max_examples=20)
