@@ -1,108 +1,13 @@
 """How the published method is trained. The defaults are the paper's."""
 
-from typing import Literal, Self
-
-from pydantic import Field, model_validator
-
-from pipelines.core.job import Trainer, TrainingSettings
-
-_COCO_WIDTH = 256
-
-
-class MaskRcnnTraining(TrainingSettings):
-    backbone: Literal["coco", "resnet50.a1_in1k", "resnet18.a1_in1k", "mobilenetv2_100.ra_in1k"] = (
-        Field(
-            "coco",
-            title="Start from",
-            description="COCO's weights have trained heads too. The others are ImageNet backbones.",
-            json_schema_extra={
-                "labels": {
-                    "coco": "ResNet-50, trained on COCO",
-                    "resnet50.a1_in1k": "ResNet-50",
-                    "resnet18.a1_in1k": "ResNet-18",
-                    "mobilenetv2_100.ra_in1k": "MobileNetV2",
-                }
-            },
-        )
-    )
-    optimiser: Literal["sgd", "adamw"] = Field(
-        "sgd",
-        title="Optimiser",
-        description="Heads that start at random learn faster by AdamW.",
-        json_schema_extra={"labels": {"sgd": "SGD with momentum", "adamw": "AdamW"}},
-    )
-    learning_rate: float = Field(
-        0.001,
-        gt=0,
-        le=1,
-        title="Learning rate",
-        description="With AdamW, the backbone gets a fifth of it.",
-    )
-    anneal: bool = Field(
-        False,
-        title="Anneal the learning rate",
-        description="Warm it up, and let it fall to nothing by the end. Better on a short budget.",
-    )
-    vary_looks: bool = Field(
-        False,
-        title="Vary colours and textures",
-        description="Beside scaling, flips and mirrors. Better where the objects are few.",
-    )
-    head_width: int = Field(
-        _COCO_WIDTH,
-        ge=8,
-        le=512,
-        multiple_of=8,
-        title="Head width",
-        description="The channels of the feature pyramid and the heads.",
-    )
-    mask_size: int = Field(
-        28,
-        ge=14,
-        le=112,
-        multiple_of=2,
-        title="Mask size",
-        description="The side, in cells, of the mask that is predicted in the object's box.",
-    )
-    regions: int = Field(
-        512,
-        ge=8,
-        le=1024,
-        title="Regions",
-        description="The boxes in a photo that train the heads.",
-    )
-    masked_regions: int = Field(
-        128,
-        ge=1,
-        le=256,
-        title="Masked regions",
-        description="The most of those boxes that train the mask head, which is the slow one.",
-    )
-
-    @model_validator(mode="after")
-    def _fits_the_coco_weights(self) -> Self:
-        if self.backbone == "coco" and self.head_width != _COCO_WIDTH:
-            raise ValueError(
-                f"The COCO weights need a head width of {_COCO_WIDTH}. Start from another backbone."
-            )
-        return self
-
+from pipelines.core.job import Trainer
+from pipelines.networks.mask_rcnn.spec import SMALL, MaskRcnnTraining
 
 MASKRCNN_ONECUT = Trainer(
     method="maskrcnn-onecut",
     title="Mask R-CNN + One Cut",
     settings=MaskRcnnTraining,
     recipe="pipelines.isolate.maskrcnn_onecut.recipe:ObjectFinder",
-    small={
-        "backbone": "mobilenetv2_100.ra_in1k",
-        "picture_size": 256,
-        "head_width": 48,
-        "mask_size": 56,
-        "regions": 64,
-        "masked_regions": 3,
-        "optimiser": "adamw",
-        "learning_rate": 0.0012,
-        "anneal": True,
-        "vary_looks": True,
-    },
+    # One large object in a photo wants few pixels and regions, and a fine mask.
+    small=SMALL | {"picture_size": 256, "mask_size": 56, "regions": 64, "masked_regions": 3},
 )

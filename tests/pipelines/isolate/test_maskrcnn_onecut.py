@@ -18,9 +18,9 @@ from pipelines.files.masks import read_mask
 from pipelines.files.photos import open_photo
 from pipelines.isolate.maskrcnn_onecut import method
 from pipelines.isolate.maskrcnn_onecut.recipe import ObjectFinder
-from pipelines.isolate.maskrcnn_onecut.spec import MaskRcnnTraining
 from pipelines.isolate.maskrcnn_onecut.vertex_vote import VertexVote
 from pipelines.isolate.spec import ISOLATE
+from pipelines.networks.mask_rcnn.spec import MaskRcnnTraining
 from pipelines.networks.training.data import Sample
 from pipelines.networks.training.saving import load_model
 from pipelines.scoring.overlap import overlap
@@ -75,9 +75,9 @@ def test_variations_move_picture_mask_and_box_alike():
     mask = np.zeros((48, 64), np.uint8)
     mask[8:30, 12:36] = 1
     sample = Sample(np.dstack([255 * mask] * 3), Labels(mask))
-    pictures, targets = finder.batch([sample] * 12, np.random.default_rng(0))
+    pictures, targets = finder.batch([finder.prepare(sample)] * 12, np.random.default_rng(0))
     for picture, target in zip(pictures, targets, strict=True):
-        assert overlap((picture[0] > 0.5).numpy(), target["masks"][0].numpy()).iou > 0.9
+        assert overlap((picture[0] > 0.5).numpy(), (target["masks"] == 0).numpy()).iou > 0.9
     centres = torch.cat([target["boxes"] for target in targets]).view(-1, 2, 2).mean(dim=1)
     assert len({tuple(corner) for corner in (centres > 32).tolist()}) == 4
 

@@ -19,14 +19,13 @@ from torchvision.ops.feature_pyramid_network import LastLevelMaxPool
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
+from pipelines.networks.mask_rcnn.spec import MaskRcnnTraining
 from pipelines.networks.weights import find_weights
 
 # A ResNet-50 with all its heads. Any other backbone is a timm name, and its heads start at random.
 COCO = "coco"
 
 _LEVELS = ["0", "1", "2", "3"]
-# As shares of the picture's side: 48 to 768 px at 640.
-_ANCHORS = (0.075, 0.15, 0.3, 0.6, 1.2)
 _ANCHOR_SHAPES = (0.5, 1.0, 2.0)
 _BOX_CELLS = 7
 # These have one output for each of COCO's classes.
@@ -58,22 +57,19 @@ class Pyramid(nn.Module):
         return [*early, modules[self._first_stage], *norms]
 
 
-def build_mask_rcnn(
-    backbone: str, *, classes: int, side: int, width: int, mask_side: int, regions: int, most: int
-) -> MaskRCNN:
-    """For square pictures of `side`, in which it finds up to `most` instances.
-
-    The published network has a `width` of 256 channels, a `mask_side` of 28 and 512 `regions`.
-    """
+def build_mask_rcnn(settings: MaskRcnnTraining, classes: int, most: int) -> MaskRCNN:
+    """For square pictures, in which it finds up to `most` instances."""
+    backbone, side = settings.backbone, settings.picture_size
+    width, regions = settings.head_width, settings.regions
+    # Each level of the pyramid, and the pooled one above them, has twice the size of the last.
+    anchors = [(round(settings.smallest_anchor * side * 2**level) or 1,) for level in range(5)]
     # Heads that start at random learn much faster with normalisation. COCO's have none.
     norm = None if backbone == COCO else partial(nn.GroupNorm, 8)
     return MaskRCNN(
         Pyramid(backbone, width, norm),
         min_size=side,
         max_size=side,
-        rpn_anchor_generator=AnchorGenerator(
-            [(round(share * side),) for share in _ANCHORS], [_ANCHOR_SHAPES] * len(_ANCHORS)
-        ),
+        rpn_anchor_generator=AnchorGenerator(anchors, [_ANCHOR_SHAPES] * len(anchors)),
         rpn_pre_nms_top_n_train=4 * regions,
         rpn_post_nms_top_n_train=4 * regions,
         rpn_pre_nms_top_n_test=2 * regions,
@@ -83,7 +79,7 @@ def build_mask_rcnn(
         box_predictor=FastRCNNPredictor(4 * width, classes),
         box_batch_size_per_image=regions,
         box_detections_per_img=most,
-        mask_roi_pool=MultiScaleRoIAlign(_LEVELS, mask_side // 2, sampling_ratio=2),
+        mask_roi_pool=MultiScaleRoIAlign(_LEVELS, settings.mask_size // 2, sampling_ratio=2),
         mask_head=MaskRCNNHeads(width, [width] * 4, 1, norm),
         mask_predictor=MaskRCNNPredictor(width, width, classes),
     ).to(memory_format=torch.channels_last)
@@ -95,8 +91,9 @@ def losses_of(
     """The network's own losses, with masks for at most `masked_regions` boxes in each picture.
 
     A box costs the mask head a hundred times what it costs the box head, which needs many.
+    The pictures are at the network's size, and a target's `masks` (S, S) number its boxes from 0.
     """
-    batch, targets = network.transform(pictures, targets)
+    batch, _ = network.transform(pictures)
     maps, heads, sizes = network.backbone(batch.tensors), network.roi_heads, batch.image_sizes
     proposals, proposal_losses = network.rpn(batch, maps, targets)
     boxes, matches, labels, offsets = heads.select_training_samples(proposals, targets)
@@ -107,11 +104,14 @@ def losses_of(
         [a[c] for a, c in zip(arrays, chosen, strict=True)] for arrays in (boxes, matches)
     )
     logits = heads.mask_predictor(heads.mask_head(heads.mask_roi_pool(maps, boxes, sizes)))
-    masks, classes = ([target[part] for target in targets] for part in ("masks", "labels"))
+    pairs = list(zip(targets, matches, strict=True))
+    masks = [target["masks"] == match[:, None, None] for target, match in pairs]
+    classes = [target["labels"][match] for target, match in pairs]
+    in_order = [torch.arange(len(match), device=match.device) for match in matches]
     return {
         "Proposals": sum(proposal_losses.values()),
         "Boxes": sum(fastrcnn_loss(*outputs, labels, offsets)),
-        "Masks": maskrcnn_loss(logits, boxes, masks, classes, matches),
+        "Masks": maskrcnn_loss(logits, boxes, masks, classes, in_order),
     }
 
 

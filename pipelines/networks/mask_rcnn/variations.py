@@ -1,4 +1,4 @@
-"""Variations of a square picture (S, S, 3) uint8 and its object's mask (S, S), 0 to 255."""
+"""Variations of a square picture (S, S, 3) uint8 and its instances (S, S)."""
 
 import cv2
 import numpy as np
@@ -9,21 +9,21 @@ _SHIFT = 0.1
 
 
 def moved(
-    picture: np.ndarray, mask: np.ndarray, chance: np.random.Generator
+    picture: np.ndarray, instances: np.ndarray, chance: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The paper's variations: scaled, flipped and mirrored."""
+    """Scaled, flipped and mirrored."""
     side = len(picture)
     scales = np.exp(chance.uniform(*np.log(_SCALES))) * chance.choice([-1, 1], 2)
     shifts = (side - 1) / 2 * (1 - scales) + side * chance.uniform(-_SHIFT, _SHIFT, 2)
     matrix = np.column_stack([np.diag(scales), shifts])
     return (
         cv2.warpAffine(picture, matrix, (side, side), borderValue=cv2.mean(picture)),
-        cv2.warpAffine(mask, matrix, (side, side)),
+        cv2.warpAffine(instances, matrix, (side, side), flags=cv2.INTER_NEAREST),
     )
 
 
 def restyled(picture: np.ndarray, mask: np.ndarray, chance: np.random.Generator) -> np.ndarray:
-    """In other colours and textures, so that neither alone tells the object from the rest."""
+    """In other colours and textures, so that neither alone tells the `mask` from the rest."""
     thing, rest = picture, picture
     if chance.random() < 0.25:
         thing = cv2.medianBlur(thing, 5)
@@ -33,7 +33,7 @@ def restyled(picture: np.ndarray, mask: np.ndarray, chance: np.random.Generator)
         thing = _mottled(thing, chance)
     if chance.random() < 0.45:
         rest = _mottled(rest, chance)
-    share = mask * np.float32(1 / 255)
+    share = mask.astype(np.float32)
     return _recoloured(cv2.blendLinear(thing, rest, share, 1 - share), chance)
 
 
