@@ -51,7 +51,8 @@ def execute_training(order: TrainingOrder, *, overwrite: bool = False) -> Card:
     if earlier:
         check_method(earlier, order.trainer)
     with order.progress.stage("Reading the labels"):
-        data = read_data(order.cases, order.settings, order.progress)
+        as_photo_sets = order.job.dataset_kind == "photos"
+        data = read_data(order.cases, order.settings, order.progress, as_photo_sets=as_photo_sets)
     for file in (order.out, order.checkpoint):
         file.parent.mkdir(parents=True, exist_ok=True)
     return pkgutil.resolve_name(_LOOP)(order, data)
