@@ -51,7 +51,8 @@ export async function fill(element: HTMLElement, url: string): Promise<void> {
 
 export async function call<T>(method: string, path: string, body?: unknown): Promise<T> {
   const headers = { ...csrfHeader(), "Content-Type": "application/json" };
-  return (await request(`/api${path}`, { method, headers, body: JSON.stringify(body) })).json();
+  const response = await request(`/api${path}`, { method, headers, body: JSON.stringify(body) });
+  return response.status === 204 ? (undefined as T) : response.json();
 }
 
 export function pause(milliseconds: number): Promise<void> {

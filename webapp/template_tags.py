@@ -5,6 +5,7 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from pipelines.core.units import METRES, Unit
 from webapp.captures.forms import DetailsForm
 from webapp.captures.states import CaptureState
 from webapp.datasets.models import Dataset
@@ -18,6 +19,11 @@ def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
     )
+
+
+@register.simple_tag
+def length_units() -> list[Unit]:
+    return list(METRES)
 
 
 @register.filter

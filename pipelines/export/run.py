@@ -4,6 +4,7 @@ from pipelines.core.job import Order, Outcome
 from pipelines.export.capping import close_cut
 from pipelines.export.isolated import Isolated
 from pipelines.export.photo_masks import write_photo_masks
+from pipelines.export.real_size import at_real_size
 from pipelines.export.spec import ExportSettings
 from pipelines.files.geometry_io import write_geometry
 
@@ -41,6 +42,8 @@ def _export_model(isolated: Isolated, order: Order, settings: ExportSettings) ->
         if part.element_count == keep.sum():
             progress.warn("The cut left no opening to close. Holes in the scan itself stay open.")
     suffix = f".{settings.format}" if settings.format else isolated.suffix
+    part, unit = at_real_size(part, settings, suffix, progress)
     with progress.stage(f"Writing the {settings.part}"):
         write_geometry(order.out / f"{settings.part}{suffix}", part)
-    return Outcome(isolated.inputs, {"kept": int(keep.sum()), "elements": part.element_count})
+    facts = {"kept": int(keep.sum()), "elements": part.element_count, "unit": unit}
+    return Outcome(isolated.inputs, facts)

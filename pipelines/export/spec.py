@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from pipelines.core.job import Job, Settings
+from pipelines.core.units import Unit
 
 MaskStyle = Literal["colmap", "metashape", "realityscan", "cutouts"]
 
@@ -35,6 +36,22 @@ class ExportSettings(Settings):
         False,
         title="Close the cut",
         description="Cap the openings where the object was cut from its background.",
+    )
+    between: list[float] | None = Field(
+        None,
+        min_length=6,
+        max_length=6,
+        title="Ends of a known distance",
+        description="Two spots as X Y Z X Y Z, in the model's own coordinates.",
+    )
+    length: str | None = Field(
+        None, title="Known distance", description="How far apart they really are, as in 12.5cm."
+    )
+    unit: Literal[Unit, "model"] | None = Field(
+        None,
+        title="Unit",
+        description="For a model with a known distance. GLB is always in metres.",
+        json_schema_extra={"labels": {"": "That of the scale", "model": "The model's own"}},
     )
     masks: MaskStyle | None = Field(
         None,

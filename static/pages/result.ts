@@ -46,8 +46,11 @@ class ResultPage {
     on(page, "click", "[data-refine]", () => this.refineMasks());
     on(page, "submit", "#export form", (form, event) => {
       event.preventDefault();
-      return this.export(form as HTMLFormElement);
+      form.closest("dialog")?.close();
+      const given = [...new FormData(form as HTMLFormElement)].filter(([, value]) => value !== "");
+      return this.export(Object.fromEntries(given));
     });
+    on(page, "click", "[data-real-size]", () => this.export({}));
     const clicking = (selector: string) => () => page.querySelector<HTMLElement>(selector)?.click();
     onKeys({
       a: clicking("[data-verdict=accepted][aria-pressed=false]"),
@@ -87,6 +90,7 @@ class ResultPage {
     const { toolbar } = this;
     if (!toolbar) return;
     this.tool = tool;
+    if (tool) toolbar.ruler?.hold(false);
     press(this.page.querySelectorAll("[data-tool]"), (button) => button.dataset.tool === tool);
     find(this.page, ".viewer").dataset.tool = tool ?? "";
     toolbar.onPick = tool && ((spot) => this.mend(this.hintAt(tool, spot)));
@@ -125,13 +129,10 @@ class ResultPage {
     location.assign((await call<Run>("POST", `/captures/${capture}/runs/isolate`, start)).page);
   }
 
-  private export(form: HTMLFormElement): Promise<void> {
+  private export(settings: object): Promise<void> {
     const { capture, run: parent } = this.shown;
-    const given = [...new FormData(form)].filter(([, value]) => value !== "");
-    const start = { parent, settings: Object.fromEntries(given) };
-    form.closest("dialog")?.close();
     return this.whileBusy(async (onStage) => {
-      const run = await runJob(capture, "export", start, onStage);
+      const run = await runJob(capture, "export", { parent, settings }, onStage);
       location.assign(`/api/runs/${run.id}/download/export`);
       if (run.result.warnings.length) showFailure(run.result.warnings.join(" "));
     });

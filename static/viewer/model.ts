@@ -6,11 +6,14 @@ import {
   BufferGeometry,
   DoubleSide,
   Mesh,
+  Plane,
   Points,
+  type Ray,
   RepeatWrapping,
   ShaderMaterial,
   Sphere,
   Texture,
+  Triangle,
   Vector3,
   Vector4,
 } from "three";
@@ -107,6 +110,15 @@ export class Model {
     const centre = new Vector3();
     for (let corner = 0; corner < this.corners; corner++) centre.add(this.corner(element, corner));
     return centre.divideScalar(this.corners);
+  }
+
+  /** Where `ray` meets a triangle, or comes closest to it. A point is its own spot. */
+  spotOn(element: number, ray: Ray): Vector3 {
+    if (this.corners === 1) return this.centreOf(element);
+    const [a, b, c] = [0, 1, 2].map((corner) => this.corner(element, corner));
+    const triangle = new Triangle(a, b, c);
+    const hit = ray.intersectPlane(triangle.getPlane(new Plane()), new Vector3());
+    return hit ? triangle.closestPointToPoint(hit, new Vector3()) : this.centreOf(element);
   }
 
   /** Around what has a class, and otherwise nothing. */

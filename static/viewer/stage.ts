@@ -5,6 +5,7 @@ import {
   MathUtils,
   Matrix4,
   PerspectiveCamera,
+  Ray,
   Scene,
   type Sphere,
   Spherical,
@@ -125,6 +126,13 @@ export class Stage {
     const { x, y, z } = this.toScene(point).project(this.camera);
     const { clientWidth: width, clientHeight: height } = this.canvas;
     return Math.abs(z) < 1 ? { x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2 } : undefined;
+  }
+
+  /** From the camera through this spot of the canvas, in the preview's frame. */
+  rayAt(x: number, y: number): Ray {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const seen = new Vector3((2 * x) / width - 1, 1 - (2 * y) / height, 0);
+    return new Ray(this.eye).lookAt(seen.applyMatrix4(this.projection.invert()));
   }
 
   /** Draws what can be picked in a part of the canvas, off screen. Rows run from the bottom up. */

@@ -3,6 +3,7 @@
 import { find, on, onKeys, press } from "../dom";
 import { showingFailure } from "./failure";
 import type { Triple } from "./preview";
+import { Ruler } from "./ruler";
 import type { Mode } from "./shaders";
 import { Viewer } from "./viewer";
 
@@ -19,6 +20,7 @@ export class Toolbar {
   /** Where this is set, a click picks a spot instead of a camera. */
   onPick?: (spot: Triple) => unknown;
   mode: Mode = "before";
+  readonly ruler?: Ruler;
 
   static open(root: HTMLElement, preview: string, up?: Triple | null): Promise<Toolbar> {
     return showingFailure(
@@ -40,6 +42,8 @@ export class Toolbar {
     on(root, "click", "[data-reset]", () => viewer.reset());
     on(root, "click", "[data-step]", (button) => this.step(Number(button.dataset.step)));
     this.listenForClicks();
+    const rulerBar = root.querySelector<HTMLElement>("[data-ruler-bar]");
+    if (rulerBar) this.ruler = new Ruler(root, rulerBar, viewer);
     const modes = [...root.querySelectorAll<HTMLElement>("[data-mode]")];
     onKeys({
       ...Object.fromEntries(modes.map((button, index) => [index + 1, () => button.click()])),
@@ -114,6 +118,7 @@ export class Toolbar {
   }
 
   private click(x: number, y: number): unknown {
+    if (this.ruler?.isHeld) return this.ruler.click(x, y);
     if (this.onPick) {
       const spot = this.viewer.surfaceAt(x, y);
       return spot && this.onPick(spot);

@@ -196,7 +196,7 @@ export class Viewer {
     const element = this.elementAt(x, y);
     if (element === undefined) return undefined;
     return this.model
-      .centreOf(element)
+      .spotOn(element, this.stage.rayAt(x, y))
       .add(new Vector3(...this.preview.origin))
       .toArray();
   }

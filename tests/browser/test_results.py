@@ -25,7 +25,7 @@ def open_result(page, server, token, tmp_path):
     return open_result
 
 
-def test_a_click_mends_a_result_and_undo_takes_it_back(page, open_result, masked_vase):
+def test_a_result_is_mended_taken_back_exported_and_scaled(page, open_result, masked_vase):
     open_result(masked_vase)
     page.get_by_role("button", name="Keep this").click()
     first, unmended = page.url, steps.seen(page)
@@ -45,6 +45,21 @@ def test_a_click_mends_a_result_and_undo_takes_it_back(page, open_result, masked
     saved = steps.download(page, page.get_by_role("button", name="Export", exact=True).click)
     assert saved.suffix == ".glb"
     expect(page.get_by_text(f"Kept {read_geometry(saved).element_count:,} of")).to_be_visible()
+
+    page.get_by_role("button", name="Measure").click()
+    rows = np.arange(unmended.shape[0])[:, None]
+    is_upper = rows < np.nonzero(steps.warm(unmended))[0].mean()
+    for half in (is_upper, ~is_upper):
+        steps.click_viewer(page, steps.warm(unmended) & half)
+    page.get_by_label("The real length").fill("12,5")
+    page.get_by_label("Unit").select_option("cm")
+    page.get_by_role("button", name="Set the scale").click()
+    scaled = steps.download(page, page.get_by_role("button", name="at real size").click)
+    steps.wait_for_viewer(page)
+    page.keyboard.press("m")
+    expect(page.get_by_label("Distance")).to_have_text("12.5 cm")
+    height = np.ptp(read_geometry(scaled).vertices, axis=0).max()
+    assert 12.5 < height < 100
 
 
 def test_a_click_on_a_camera_lays_its_photo_and_mask_over_a_cloud(

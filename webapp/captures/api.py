@@ -29,6 +29,7 @@ class VersionOut(Schema):
     choice: dict[str, Any]
     task: TaskOut = Field(description="The reading of its files.")
     summary: dict[str, Any] = Field(description="What `facetry inspect --json` gives, once read.")
+    preview_id: int | None = Field(description="Its model in the viewer, which may have a scale.")
     problem: str = Field(description="Why no job can run on it.")
 
 

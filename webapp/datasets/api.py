@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from webapp.datasets import deliveries, downloads, pictures, tiles
+from webapp.datasets import deliveries, downloads, pictures, scales, tiles
 from webapp.datasets.models import Blob, Dataset, DatasetVersion, Delivery, Preview
 from webapp.datasets.tus import Sha256
 from webapp.projects.access import get_project, get_record, signed_in
@@ -17,6 +17,7 @@ from webapp.projects.models import Right
 from webapp.tasks.schemas import TaskOut
 
 router = Router()
+router.add_router("", scales.router)
 
 
 class DeliveryIn(Body):

@@ -17,7 +17,7 @@ from pipelines.preview.proof import proof_picture
 from pipelines.preview.reduction import reduce
 from pipelines.projection.alignment import align, trusted
 from webapp.datasets import blobs
-from webapp.datasets.models import DatasetVersion, Item, Preview
+from webapp.datasets.models import Blob, DatasetVersion, Item, Preview
 from webapp.tasks.attempt import Attempt
 
 
@@ -27,6 +27,7 @@ def ingest(attempt: Attempt) -> None:
     with progress.stage("Reading the files"):
         root = blobs.lay_out(blobs.by_path(version.files.all()))
         found = inspect_capture(root, choice)
+    version.findings = _findings(found)
     try:
         if found.problem:
             raise found.problem
@@ -34,7 +35,6 @@ def ingest(attempt: Attempt) -> None:
             _prepare(version, found.capture(), choice, root, attempt)
     except InputError as problem:
         version.problem = problem.describe(root)
-    version.findings = _findings(found)
     version.summary = found.summary() | {
         "warnings": [w for w in found.warnings + progress.warnings if w != version.problem],
         "photos_alone": found.photos_alone,
@@ -55,7 +55,10 @@ def _prepare(
     except InputError as error:
         capture, misfit = trusted(capture), error
     with attempt.progress.stage("Preparing the preview"), attempt.scratch() as scratch:
-        version.preview, reduced = store_preview(version.project_id, capture, root, scratch)
+        file = version.files.filter(path=version.geometry_path).first()
+        version.preview, reduced = store_preview(
+            version.project_id, capture, root, scratch, file.blob if file else None
+        )
         (scratch / "proof").write_bytes(encode_jpeg(proof_picture(reduced, capture.views)))
         version.proof = blobs.store(version.project_id, scratch / "proof")
     if misfit:
@@ -63,15 +66,17 @@ def _prepare(
 
 
 def store_preview(
-    project_id: int, capture: Capture, root: Path, scratch: Path
+    project_id: int, capture: Capture, root: Path, scratch: Path, file: Blob | None = None
 ) -> tuple[Preview, Geometry]:
     """The stored preview, and the reduced geometry in it."""
     reduced, sources = reduce(capture.geometry)
     (scratch / "arrays").write_bytes(pack(reduced, capture.views, root))
     np.save(scratch / "sources.npy", sources.astype(np.uint32))
+    arrays = blobs.store(project_id, scratch / "arrays")
     preview = Preview.objects.create(
         project_id=project_id,
-        arrays=blobs.store(project_id, scratch / "arrays"),
+        arrays=arrays,
+        geometry=file or arrays,
         sources=blobs.store(project_id, scratch / "sources.npy"),
     )
     return preview, reduced

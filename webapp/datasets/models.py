@@ -1,3 +1,4 @@
+import math
 import uuid
 from functools import cached_property
 from pathlib import Path
@@ -150,9 +151,43 @@ class Preview(models.Model):
     arrays = models.ForeignKey(Blob, models.PROTECT, related_name="+")
     # For each of the copy's elements, the one in the full geometry that it stands for.
     sources = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+    # The file whose coordinates it is in. A solve's own points have none, and stand for themselves.
+    geometry = models.ForeignKey(Blob, models.PROTECT, related_name="+")
 
     def __str__(self) -> str:
         return f"Preview {self.pk}"
+
+    @cached_property
+    def scale(self) -> "Scale | None":
+        return Scale.objects.filter(geometry=self.geometry_id).first()
+
+
+class Scale(models.Model):
+    """One known distance on a model. It holds in every version that has the same file."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    geometry = models.OneToOneField(Blob, models.CASCADE, related_name="+")
+    start = models.JSONField()
+    end = models.JSONField()
+    length = models.FloatField()
+    unit = models.CharField(max_length=2)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.length!r} {self.unit}"
+
+    @property
+    def factor(self) -> float:
+        return self.length / math.dist(self.start, self.end)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """For static/viewer/ruler.ts."""
+        return {name: getattr(self, name) for name in ("start", "end", "unit", "factor")}
+
+    @property
+    def for_export(self) -> dict[str, Any]:
+        return {"between": [*self.start, *self.end], "length": str(self), "unit": self.unit}
 
 
 class DatasetVersion(models.Model):

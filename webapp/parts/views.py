@@ -63,22 +63,23 @@ def result_page(request: HttpRequest, run_id: int) -> HttpResponse:
 def _parts(run: Run, colours: dict[int, str]) -> list[dict[str, Any]]:
     """Each with a title, which is numbered where its class has several."""
     pieces = Counter(part["class"] for part in run.result["parts"])
+    factor = run.preview.scale.factor if run.preview and run.preview.scale else 1
     return [
         part
         | {
             "title": part["name"] + f" {part['piece']}" * (pieces[part["class"]] > 1),
             "colour": colours[part["class"]],
-            "size_text": " \N{MULTIPLICATION SIGN} ".join(_lengths(part["size"], part["size"][0])),
-            "centre_text": ", ".join(_lengths(part["centre"], part["size"][0])),
+            "size_text": " \N{MULTIPLICATION SIGN} ".join(_lengths(part, "size", factor)),
+            "centre_text": ", ".join(_lengths(part, "centre", factor)),
         }
         for part in run.result["parts"]
     ]
 
 
-def _lengths(values: list[float], longest: float) -> list[str]:
-    """To the place of the third digit of `longest`, however far from the origin they are."""
-    decimals = max(0, 2 - int(f"{longest:e}".partition("e")[2]))
-    return [f"{value:z.{decimals}f}" for value in values]
+def _lengths(part: dict[str, Any], key: str, factor: float) -> list[str]:
+    """To the place of the third digit of its longest side, however far from the origin it is."""
+    decimals = max(0, 2 - int(f"{factor * part['size'][0]:e}".partition("e")[2]))
+    return [f"{factor * value:z.{decimals}f}" for value in part[key]]
 
 
 def _legend(run: Run, colours: dict[int, str]) -> list[dict[str, Any]]:

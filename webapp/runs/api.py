@@ -34,6 +34,7 @@ class RunOut(Schema):
     parent_id: int | None
     job: str
     model_id: int | None
+    own_preview_id: int | None = Field(description="The model that it made from photos alone.")
     settings: dict[str, Any]
     task: TaskOut
     result: dict[str, Any] = Field(description="result.json, less its inputs and outputs.")

@@ -11,6 +11,7 @@ from pipelines.capture.choice import CaptureChoice
 from pipelines.core.errors import InputError
 from pipelines.core.job import Job, Order, Settings
 from pipelines.core.result import execute
+from pipelines.export.spec import EXPORT
 from pipelines.isolate.spec import NOT_MENDABLE
 from webapp.datasets import blobs
 from webapp.datasets.blobs import Files
@@ -109,6 +110,8 @@ def _queue(run: Run, parent: Run | None, values: dict[str, Any], inputs: Files) 
     if version.problem:
         raise InputError(version.problem)
     choice = version.choice if issubclass(job.settings, CaptureChoice) else {}
+    if job is EXPORT and parent and parent.preview and parent.preview.scale:
+        choice = parent.preview.scale.for_export
     settings = job.parse_settings(choice | values)
     _check_settings(settings, version)
     check_fit_together(inputs)

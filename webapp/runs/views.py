@@ -28,6 +28,9 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
         return render(request, "runs/progress.html", context | {"task": awaited})
     if run.job != ISOLATE.name:
         return redirect(f"{run.job}-result", run.pk)
+    export_form = SettingsForm(EXPORT, run.version)
+    if not (run.preview and run.preview.scale):
+        del export_form.fields["unit"]
     context |= {
         "disagreeing": viewing.disagreeing_photos(run),
         "other_is_accepted": run.dataset.runs.filter(verdict=Verdict.ACCEPTED)
@@ -35,7 +38,7 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
         .exists(),
         "shown": viewing.for_viewer(run),
         "bases": [("auto", "Automatic"), ("with", "With"), ("without", "Without")],
-        "export_form": SettingsForm(EXPORT, run.version),
+        "export_form": export_form,
     }
     return render(request, "runs/result.html", context)
 

@@ -138,3 +138,24 @@ def test_a_meshroom_model_keeps_its_uvs_and_texture(public_data, capture, format
     np.testing.assert_allclose(written.visual.uv[written.faces], uvs, atol=1e-6)
     texture = read_geometry(out / f"object.{format}").materials[0].texture
     assert texture == (capture / "model/texture_1001.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("settings", "radius"),
+    [
+        ({"length": "12,5 cm"}, 0.0625),
+        ({"length": "125", "unit": "mm"}, 62.5),
+        ({"length": "125", "unit": "mm", "format": "glb"}, 0.0625),
+        ({"length": "125", "unit": "model"}, 1),
+    ],
+)
+def test_one_known_distance_gives_the_export_real_units(capture, settings, radius):
+    export(capture, isolated(capture, UPPER), between=[0, 0, -1, 0, 0, 1], **settings)
+    written = read_geometry(next((capture.parent / "out").glob("object.*")))
+    assert np.linalg.norm(written.vertices, axis=1) == pytest.approx(radius, rel=1e-5)
+
+
+@pytest.mark.parametrize("settings", [{"unit": "mm"}, {"between": [1] * 6, "length": "2"}])
+def test_real_units_are_refused_without_a_distance(capture, settings):
+    with pytest.raises(InputError, match="known distance"):
+        export(capture, isolated(capture, UPPER), **settings)
