@@ -16,7 +16,8 @@ from webapp.client.options import add_server_options
 
 BAD_INPUT = 2
 INTERRUPTED = 130
-LANES = ["long", "short", "interactive"]
+LANES = ["interactive", "short", "long", "training"]
+QUEUES = ["cpu", "gpu"]
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -49,9 +50,16 @@ def main(argv: list[str] | None = None) -> int:
 def _add_server_commands(commands: argparse._SubParsersAction) -> None:
     serve = commands.add_parser("serve", help="Serve the whole application on 127.0.0.1.")
     serve.add_argument("--port", type=int, default=8000, metavar="N", help="8000 by default.")
+    serve.add_argument("--host", default="127.0.0.1", help="Another address, for your proxy.")
+    serve.add_argument(
+        "--processes", type=int, default=1, metavar="N", help="More than one needs REDIS_URL."
+    )
     serve.set_defaults(handle=_serve)
     worker = commands.add_parser("worker", help="Work on the Redis queue that REDIS_URL names.")
     worker.add_argument("--lanes", nargs="+", choices=LANES, default=LANES, help="All by default.")
+    worker.add_argument(
+        "--queues", nargs="+", choices=QUEUES, default=QUEUES, help="Both by default."
+    )
     worker.set_defaults(handle=_work)
     adduser = commands.add_parser("adduser", help="Make an account.")
     adduser.add_argument("name", metavar="NAME")
@@ -80,13 +88,13 @@ def _add_push_command(commands: argparse._SubParsersAction) -> None:
 def _serve(arguments: argparse.Namespace) -> None:
     from webapp.server import serve
 
-    serve(arguments.port, arguments.data)
+    serve(arguments.host, arguments.port, arguments.processes, arguments.data)
 
 
 def _work(arguments: argparse.Namespace) -> None:
     from webapp.server import work
 
-    work(arguments.lanes, arguments.data)
+    work(arguments.lanes, arguments.queues, arguments.data)
 
 
 def _add_user(arguments: argparse.Namespace) -> None:

@@ -4,20 +4,17 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import dj_database_url
-
+from webapp import services
 from webapp.data_folder import data_folder, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 DATA = data_folder()
-# Unfinished uploads and work in progress lie beside the blobs, so that storing is a rename.
+# Unfinished uploads and work in progress lie beside the blobs, so that storing is a link.
 UPLOADS_FOLDER = DATA / "uploads"
 SCRATCH_FOLDER = DATA / "scratch"
 # Anything here can be made again.
 CACHE_FOLDER = DATA / "cache"
 MEDIA_ROOT = DATA / "blobs"
-FILE_UPLOAD_PERMISSIONS = 0o400
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 SECRET_KEY = os.environ.get("FACETRY_SECRET_KEY") or secret_key(DATA)
 DEBUG = os.environ.get("FACETRY_DEBUG") == "1"
@@ -27,21 +24,18 @@ if PUBLIC_URL := os.environ.get("FACETRY_URL", "").rstrip("/"):
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
-REDIS_URL = os.environ.get("REDIS_URL")
+# Every request comes through a proxy that speaks TLS and sets the X-Forwarded headers itself.
+if BEHIND_PROXY := os.environ.get("FACETRY_BEHIND_PROXY") == "1":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# The addresses at or below which webhooks may be sent.
+WEBHOOK_URLS = os.environ.get("FACETRY_WEBHOOK_URLS", "").replace(",", " ").split()
 
-_SQLITE = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA / "facetry.sqlite3",
-    "OPTIONS": {
-        "init_command": "PRAGMA journal_mode=WAL",
-        # A deferred transaction that later writes fails at once instead of waiting its turn.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-    },
-}
-_url = os.environ.get("DATABASE_URL")
-_database = dj_database_url.parse(_url) if _url else _SQLITE
-DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+REDIS_URL = os.environ.get("REDIS_URL")
+DATABASES = {"default": services.database(DATA, os.environ.get("DATABASE_URL"))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -72,6 +66,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "webapp.operations.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.middleware.safe_headers",
@@ -115,11 +110,7 @@ WHITENOISE_USE_FINDERS = True
 # Bundles keep their names across upgrades, so browsers have to ask whether they changed.
 WHITENOISE_MAX_AGE = 0
 STORAGES = {
-    "default": {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
-        # A name is its content's hash, so two writers of one name write the same bytes.
-        "OPTIONS": {"allow_overwrite": True},
-    },
+    "default": services.storage(os.environ),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # Room for the list of files in a delivery. File content comes by tus and is never buffered.
@@ -141,11 +132,4 @@ CSRF_COOKIE_NAME = "facetry_csrf"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
+LOGGING = services.logging(as_json=os.environ.get("FACETRY_LOG_FORMAT") == "json")

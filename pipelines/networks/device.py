@@ -25,3 +25,19 @@ def choose_device() -> torch.device:
 def choose_precision(device: torch.device) -> torch.dtype:
     """Half precision on a GPU. Most CPUs only emulate it, which is slower than float32."""
     return torch.float32 if device.type == "cpu" else torch.float16
+
+
+def describe_device() -> str:
+    """For an operator: what networks would run on, or why they cannot."""
+    try:
+        device = choose_device()
+    except InputError as error:
+        return str(error)
+    if device.type != "cuda":
+        return device.type.upper()
+    card = torch.cuda.get_device_properties(device)
+    return f"{card.name}, {card.total_memory / 2**30:.0f} GB ({device})"
+
+
+if __name__ == "__main__":
+    print(describe_device())

@@ -6,10 +6,10 @@ from webapp.tasks.signals import tidying_due
 
 
 def tidy(**_: Any) -> None:
-    from webapp.datasets import blobs, uploads
+    from webapp.datasets import cache, uploads
 
     uploads.remove_abandoned()
-    blobs.tidy_cache()
+    cache.tidy_cache()
 
 
 class DatasetsConfig(AppConfig):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -25,7 +26,8 @@ def download(blob: Blob, name: str) -> FileResponse:
 
 def show(blob: Blob, content_type: str) -> FileResponse:
     """For blobs that Facetry made itself."""
-    response = FileResponse(blobs.read(blob), content_type=content_type)
+    response = FileResponse(blobs.stream(blob), content_type=content_type)
+    response["Content-Length"] = blob.size
     response.block_size = BLOCK_BYTES
     response["Cache-Control"] = KEEP_PRIVATELY
     return response
@@ -50,6 +52,6 @@ def _attachment(name: str) -> str:
 
 
 def _blocks(blob: Blob) -> Iterator[bytes]:
-    with blobs.read(blob) as file:
+    with closing(blobs.stream(blob)) as file:
         while block := file.read(BLOCK_BYTES):
             yield block

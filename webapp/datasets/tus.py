@@ -21,6 +21,7 @@ from webapp.projects.models import Right
 
 VERSION = "1.0.0"
 CHUNK_TYPE = "application/offset+octet-stream"
+NO_ROOM = "The server's disk has no room for this file."
 
 router = Router(tags=["Uploads"])
 
@@ -105,7 +106,7 @@ def create_upload(
     if size > MAX_FILE_BYTES:
         raise HttpError(413, f"A file may hold at most {filesizeformat(MAX_FILE_BYTES)}.")
     if not uploads.has_room(size):
-        raise HttpError(507, "The server's disk has no room for this file.")
+        raise HttpError(507, NO_ROOM)
     key = uploads.key_digest(_metadata_value(metadata, "key") or uuid.uuid4().hex)
     upload, _ = project.uploads.get_or_create(author=signed_in(request), key=key, size=size)
     if request.content_type == CHUNK_TYPE:
@@ -150,6 +151,8 @@ def _receive(request: HttpRequest, upload: Upload, offset: int) -> None:
         # Django's own reader takes a body of unstated length for an empty one.
         is_chunked = "chunked" in request.headers.get("Transfer-Encoding", "")
         uploads.append(upload, offset, (request.META["wsgi.input"] if is_chunked else request).read)
+    except uploads.NoRoomError as error:
+        raise HttpError(507, NO_ROOM) from error
     except UnreadablePostError as error:
         raise HttpError(400, "The connection dropped.") from error
 

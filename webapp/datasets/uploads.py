@@ -7,12 +7,11 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import IO
 
 from django.conf import settings
-from django.utils import timezone
 
 from webapp.datasets import blobs
 from webapp.datasets.models import Upload
@@ -25,6 +24,10 @@ ABANDONED_AFTER = timedelta(days=14)
 
 class OffsetError(Exception):
     """The upload is not where this request takes it to be."""
+
+
+class NoRoomError(Exception):
+    """The disk is full. What has arrived is kept."""
 
 
 def key_digest(key: str) -> str:
@@ -62,21 +65,26 @@ def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
         raise OffsetError
     if offset == upload.size:
         return
-    with upload.part.open("ab") as part:
+    # Unbuffered, so that nothing is left over to be written outside the lock.
+    with upload.part.open("ab", buffering=0) as part:
         while offset < upload.size and (block := read(min(BLOCK_BYTES, upload.size - offset))):
             with _locked(part):
                 if os.fstat(part.fileno()).st_size != offset:
                     raise OffsetError
-                offset += part.write(block)
-                part.flush()
+                if not has_room(len(block)) or part.write(block) < len(block):
+                    raise NoRoomError
+                offset += len(block)
+        if offset < upload.size:  # Storing does as much for a whole file.
+            os.fsync(part.fileno())
 
 
 def remove_abandoned() -> None:
-    for upload in Upload.objects.filter(blob=None, created__lt=timezone.now() - ABANDONED_AFTER):
-        idle = time.time() - upload.part.stat().st_mtime if upload.part.exists() else float("inf")
-        if idle > ABANDONED_AFTER.total_seconds():
-            upload.part.unlink(missing_ok=True)
-            upload.delete()
+    """Goes by the part files, which only the hosts that serve uploads have."""
+    for part in settings.UPLOADS_FOLDER.glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - part.stat().st_mtime > ABANDONED_AFTER.total_seconds():
+                Upload.objects.filter(pk=part.name, blob=None).delete()
+                part.unlink()
 
 
 @contextmanager

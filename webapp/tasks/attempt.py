@@ -3,8 +3,9 @@
 import errno
 import logging
 import pkgutil
+import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,19 +17,18 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet, TextField, Value
-from django.db.models.functions import Concat
+from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
-from webapp.tasks.models import State, Task
+from webapp.tasks.models import Queue, State, Task
+from webapp.tasks.troubles import OUTAGES, Trouble, diagnose, is_disk_full, patiently
 
-LEASE = timedelta(seconds=30)
-MOST_ATTEMPTS = 3
+LEASE = timedelta(seconds=20)
+MOST_TRIES = 3
 PROGRESS_SECONDS = 0.25
 
-OUT_OF_MEMORY = "The worker ran out of memory. Use a smaller model, or a worker with more memory."
-DISK_FULL = "The server's disk is full. Free some space, then try again."
 BUG = "Facetry met a fault of its own. The server's log has the details."
 
 logger = logging.getLogger(__name__)
@@ -44,13 +44,18 @@ class Attempt:
     number: int
 
     @classmethod
-    def claim(cls, lane: str) -> "Attempt | None":
+    def claim(
+        cls, lane: str, queues: Collection[str] = Queue.values, worker: str = ""
+    ) -> "Attempt | None":
         """Take the lane's next task. The conditional update lets only one worker have it."""
-        waiting = Task.objects.filter(lane=lane, state=State.QUEUED).order_by("-urgent", "pk")
+        waiting = Task.waiting().filter(lane=lane, queue__in=queues).order_by("-urgent", "pk")
         while task := waiting.first():
-            now = timezone.now()
             if waiting.filter(pk=task.pk, attempt=task.attempt).update(
-                state=State.RUNNING, attempt=task.attempt + 1, started=now, lease_ends=now + LEASE
+                state=State.RUNNING,
+                attempt=task.attempt + 1,
+                worker=worker,
+                started=timezone.now(),
+                lease_ends=Now() + LEASE,
             ):
                 return cls(task.pk, task.attempt + 1)
         return None
@@ -65,30 +70,46 @@ class Attempt:
 
     def is_superseded(self) -> bool:
         mine = Task.objects.filter(pk=self.task_id, attempt=self.number)
-        return not mine.exclude(state__in=[State.CANCELLED, State.QUEUED]).exists()
+        return not mine.filter(state__in=[State.RUNNING, State.SUCCEEDED]).exists()
 
     def renew(self) -> None:
-        self.held().update(lease_ends=timezone.now() + LEASE)
+        self.held().update(lease_ends=Now() + LEASE)
 
-    def perform(self) -> None:
+    def perform(self) -> Trouble | None:
         """Call the task's handler, which ends by `publishing` or by raising."""
+        trouble = None
         try:
-            pkgutil.resolve_name(Task.objects.get(pk=self.task_id).handler)(self)
+            task = patiently(lambda: Task.objects.get(pk=self.task_id))
+            pkgutil.resolve_name(task.handler)(self)
+            return None
         except SupersededError:
-            pass
+            return None
         except InputError as error:
-            self.fail(str(error))
-        except MemoryError:
-            self.fail(OUT_OF_MEMORY)
+            cause = str(error)
         except Exception as error:
-            logger.exception("Task %s failed", self.task_id)
-            self.fail(DISK_FULL if getattr(error, "errno", None) == errno.ENOSPC else BUG)
+            logger.exception("Task %s failed", self.task_id, extra={"task": self.task_id})
+            trouble = diagnose(error)
+            cause = trouble or BUG
+        # Only here has the exception let go of the handler's memory.
+        patiently(lambda: self.give_up(cause) if trouble in OUTAGES else self.fail(cause))
+        return trouble
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         settings.SCRATCH_FOLDER.mkdir(exist_ok=True)
-        with TemporaryDirectory(dir=settings.SCRATCH_FOLDER, prefix=f"{self.task_id}-") as folder:
-            yield Path(folder)
+        with TemporaryDirectory(dir=settings.SCRATCH_FOLDER, prefix=self._prefix) as folder:
+            try:
+                yield Path(folder)
+            except Exception as error:
+                # Libraries each have their own word for it, and soon there will be room again.
+                if is_disk_full():
+                    raise OSError(errno.ENOSPC, "The disk is full") from error
+                raise
+
+    def clear_scratch(self) -> None:
+        """A process that is killed leaves it behind."""
+        for folder in settings.SCRATCH_FOLDER.glob(f"{self._prefix}*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -99,19 +120,29 @@ class Attempt:
             yield
 
     def fail(self, cause: str) -> None:
-        self._end(State.FAILED, error=cause)
+        self._end(State.FAILED, error=_storable(cause))
 
     def give_up(self, cause: str) -> None:
         """This attempt died: queue another, unless too many have."""
-        if self.number >= MOST_ATTEMPTS:
-            self.fail(f"{cause} That happened {MOST_ATTEMPTS} times, so Facetry stopped trying.")
-            return
-        self.held().update(
-            state=State.QUEUED, stage="", fraction=None, log=_with_line(f"{cause} Starting again.")
-        )
+        if not requeue(self.held().filter(deaths__lt=MOST_TRIES - 1), cause, deaths=1):
+            self.fail(f"{cause} That happened {MOST_TRIES} times, so Facetry stopped trying.")
+
+    @property
+    def _prefix(self) -> str:
+        return f"{self.task_id}-{self.number}-"
 
     def _end(self, state: State, **fields: Any) -> bool:
         return bool(self.held().update(state=state, finished=timezone.now(), **fields))
+
+
+def requeue(tasks: QuerySet[Task], cause: str, deaths: int = 0) -> int:
+    return tasks.filter(state=State.RUNNING).update(
+        state=State.QUEUED,
+        deaths=F("deaths") + deaths,
+        stage="",
+        fraction=None,
+        log=_with_line(f"{cause} Starting again."),
+    )
 
 
 class _StoredProgress(Progress):
@@ -124,16 +155,25 @@ class _StoredProgress(Progress):
     def show(self, stage: str, fraction: float | None) -> None:
         now = time.monotonic()
         if stage != self._shown_stage:
-            self._attempt.held().update(stage=stage[:200], fraction=fraction, log=_with_line(stage))
+            self._store(stage=_storable(stage)[:200], fraction=fraction, log=_with_line(stage))
         elif now - self._shown_at > PROGRESS_SECONDS:
-            self._attempt.held().update(fraction=fraction)
+            self._store(fraction=fraction)
         else:
             return
         self._shown_stage, self._shown_at = stage, now
 
     def log(self, message: str) -> None:
-        self._attempt.held().update(log=_with_line(f"  {message}"))
+        self._store(log=_with_line(f"  {message}"))
+
+    def _store(self, **fields: Any) -> None:
+        """So a run pauses while the database is away, and loses none of its work."""
+        patiently(lambda: self._attempt.held().update(**fields), through=[Trouble.NO_DATABASE])
 
 
 def _with_line(line: str) -> Concat:
-    return Concat(F("log"), Value(f"{line}\n"), output_field=TextField())
+    return Concat(F("log"), Value(f"{_storable(line)}\n"), output_field=TextField())
+
+
+def _storable(text: str) -> str:
+    """Messages quote users' files. PostgreSQL takes no NUL, and no database a lone surrogate."""
+    return text.encode(errors="replace").decode().replace("\0", "?")

@@ -1,15 +1,24 @@
 from datetime import timedelta
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 
 class Lane(models.TextChoices):
-    """Each lane has workers of its own, so that nobody waits behind a long run."""
+    """A worker has a process for each lane, so that nobody waits behind slower work."""
 
-    LONG = "long"
-    SHORT = "short"
     INTERACTIVE = "interactive"
+    SHORT = "short"
+    LONG = "long"
+    TRAINING = "training"
+
+
+class Queue(models.TextChoices):
+    """Which workers take a task. One without a GPU may take both."""
+
+    CPU = "cpu", "CPU"
+    GPU = "gpu", "GPU"
 
 
 class State(models.TextChoices):
@@ -27,11 +36,17 @@ class Task(models.Model):
     # "module:function", called with the Attempt in a worker's child process.
     handler = models.CharField(max_length=100)
     lane = models.CharField(max_length=20, choices=Lane)
+    queue = models.CharField(max_length=3, choices=Queue, default=Queue.CPU)
+    not_before = models.DateTimeField(null=True)
     # Somebody is waiting for this one, so it goes ahead of the batch work in its lane.
     urgent = models.BooleanField(default=False)
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
     # Counts the claims. Only the holder of the latest may write to the task.
     attempt = models.PositiveSmallIntegerField(default=0)
+    # Counts the attempts that died. One that its worker handed back is not among them.
+    deaths = models.PositiveSmallIntegerField(default=0)
+    worker = models.CharField(max_length=255, blank=True)  # The name of the latest attempt's.
+    # By the database's clock, since those of hosts may differ.
     lease_ends = models.DateTimeField(null=True)
     stage = models.CharField(max_length=200, blank=True)
     fraction = models.FloatField(null=True)
@@ -46,6 +61,11 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return f"Task {self.pk} ({self.state})"
+
+    @classmethod
+    def waiting(cls) -> "models.QuerySet[Task]":
+        is_due = models.Q(not_before=None) | models.Q(not_before__lte=Now())
+        return cls.objects.filter(is_due, state=State.QUEUED)
 
     @property
     def is_active(self) -> bool:
@@ -63,10 +83,9 @@ class Task(models.Model):
 
     @property
     def tasks_ahead(self) -> int:
-        earlier = Task.objects.filter(lane=self.lane, state__in=ACTIVE, pk__lt=self.pk)
-        return earlier.filter(
-            models.Q(urgent__gte=self.urgent) | models.Q(state=State.RUNNING)
-        ).count()
+        running = Task.objects.filter(state=State.RUNNING)
+        first = Task.waiting().filter(urgent__gte=self.urgent) | running
+        return first.filter(lane=self.lane, pk__lt=self.pk).count()
 
 
 class Question(models.Model):
@@ -81,17 +100,26 @@ class Question(models.Model):
         return self.function
 
 
-class Heartbeat(models.Model):
-    """When a worker last got a message through the queue."""
+class Worker(models.Model):
+    """A process that takes the tasks of some lanes and queues."""
 
-    INTERVAL = timedelta(seconds=5)
+    BEAT = timedelta(seconds=5)
 
-    worker = models.CharField(max_length=255, unique=True)
-    seen = models.DateTimeField()
+    # Also names its mailbox in the broker.
+    name = models.CharField(max_length=255, primary_key=True)
+    lanes = models.JSONField()
+    queues = models.JSONField()
+    device = models.TextField(blank=True)  # In words, once it is known.
+    started = models.DateTimeField(default=timezone.now)
+    # When a message last reached it through the broker, by the database's clock.
+    seen = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
-        return self.worker
+        return self.name
 
     @classmethod
-    def is_any_recent(cls) -> bool:
-        return cls.objects.filter(seen__gt=timezone.now() - 4 * cls.INTERVAL).exists()
+    def answering(cls) -> "models.QuerySet[Worker]":
+        return cls.objects.filter(seen__gt=Now() - 4 * cls.BEAT)
+
+    def takes(self, lane: str, queue: str) -> bool:
+        return lane in self.lanes and queue in self.queues

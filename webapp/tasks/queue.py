@@ -1,33 +1,37 @@
-"""Queueing and cancelling tasks, and the Dramatiq actors that work through them.
+"""Queueing and cancelling tasks, and taking them back from workers that have gone."""
 
-A message names only a lane. So it does no harm when it comes twice, and a lost one is made up
-for by the next sweep.
-"""
+from datetime import timedelta
 
-import os
-import socket
-from functools import cache, partial
-
-import dramatiq
-from django.conf import settings
-from django.db import close_old_connections, transaction
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
-from dramatiq.brokers.stub import StubBroker
 
+from webapp.tasks import broker
 from webapp.tasks.attempt import Attempt
-from webapp.tasks.models import ACTIVE, Heartbeat, Lane, State, Task
-from webapp.tasks.supervisor import Supervisor
-
-UPKEEP = "upkeep"
+from webapp.tasks.models import ACTIVE, Lane, Queue, State, Task, Worker
 
 
-supervisor = cache(Supervisor)
+def enqueue(
+    handler: str,
+    lane: Lane,
+    *,
+    urgent: bool = False,
+    gpu: bool = False,
+    delay: timedelta | None = None,
+) -> Task:
+    """Call this in the transaction that makes the records which the handler will read.
 
-
-def enqueue(handler: str, lane: Lane, *, urgent: bool = False) -> Task:
-    """Call this in the transaction that makes the records which the handler will read."""
-    task = Task.objects.create(handler=handler, lane=lane, urgent=urgent)
-    transaction.on_commit(partial(wake, lane), robust=True)
+    `gpu` is for a task that runs a network. One with a `delay` starts within a beat of its time.
+    """
+    task = Task.objects.create(
+        handler=handler,
+        lane=lane,
+        queue=Queue.GPU if gpu else Queue.CPU,
+        urgent=urgent,
+        not_before=timezone.now() + delay if delay else None,
+    )
+    transaction.on_commit(lambda: wake(task), robust=True)
     return task
 
 
@@ -37,44 +41,26 @@ def cancel(task: Task) -> None:
     task.refresh_from_db()
 
 
-def wake(queue_name: str) -> None:
-    ACTORS[queue_name].send(str(queue_name))
+def wake(task: Task) -> None:
+    for worker in Worker.answering():
+        if worker.takes(task.lane, task.queue):
+            broker.send(worker.name, task.lane)
 
 
 def sweep() -> None:
-    """Take back tasks whose worker has gone, and wake the lanes that have work."""
-    for task in Task.objects.filter(state=State.RUNNING, lease_ends__lt=timezone.now()):
-        Attempt(task.pk, task.attempt).give_up("The worker stopped.")
-    waiting = Task.objects.filter(state=State.QUEUED).values_list("lane", flat=True)
-    for lane in waiting.distinct():
-        wake(lane)
+    take_back(Task.objects.filter(lease_ends__lt=Now()))
 
 
-def beat() -> None:
-    name = f"{socket.gethostname()}:{os.getpid()}"
-    Heartbeat.objects.update_or_create(worker=name, defaults={"seen": timezone.now()})
-    sweep()
-
-
-def _act(queue_name: str) -> None:
-    close_old_connections()
-    if queue_name == UPKEEP:
-        beat()
-    else:
-        supervisor(queue_name).drain()
-
-
-def _connect() -> dramatiq.Broker:
-    # No middleware: the database counts the attempts, where a crash cannot lose the count.
-    if not settings.REDIS_URL:
-        return StubBroker(middleware=[])
-    from dramatiq.brokers.redis import RedisBroker
-
-    return RedisBroker(url=settings.REDIS_URL, middleware=[])
-
-
-# Each queue needs a thread of its own, and Dramatiq takes one pool of threads to a broker.
-ACTORS: dict[str, dramatiq.Actor] = {
-    name: dramatiq.actor(actor_name=name, queue_name=name, broker=_connect())(_act)
-    for name in (*Lane.values, UPKEEP)
-}
+def take_back(tasks: QuerySet[Task]) -> None:
+    """Those of `tasks` that are running have lost their worker."""
+    running = tasks.filter(state=State.RUNNING)
+    if not running.exists():  # A transaction would take SQLite's one turn to write.
+        return
+    with transaction.atomic():
+        # A row that is locked is being published.
+        lost = running.select_for_update(skip_locked=True).values_list("pk", "attempt")
+        attempts = [Attempt(*key) for key in lost]
+        for attempt in attempts:
+            attempt.give_up("The worker stopped.")
+    for attempt in attempts:
+        attempt.clear_scratch()

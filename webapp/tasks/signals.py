@@ -4,5 +4,6 @@ from django.dispatch import Signal
 
 # Sent in a new child process, with `lane`: the time to import what its tasks will need.
 child_started = Signal()
-# Sent about once an hour: the time to remove what nobody needs any more.
+# Sent about once an hour in every server and worker, since each host has its own cache:
+# the time to remove what nobody needs any more.
 tidying_due = Signal()
