@@ -3,10 +3,11 @@
 import os
 import re
 import socket
+import ssl
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -48,9 +49,16 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {"FACETRY_DATA": str(self.data)} | environment
+        self.arguments = ["serve"]
+        self.facetry = FACETRY
+        self.tls: ssl.SSLContext | bool = True
 
     def __enter__(self) -> Self:
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            self.process.kill()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -58,11 +66,14 @@ class Server:
         self.process.wait()
 
     def start(self) -> None:
-        with self.log.open("ab") as log:
-            command = [*FACETRY, "serve", "--port", str(self.port)]
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-        with httpx.Client() as http:
+        self.process = self.launch([*self.facetry, *self.arguments, "--port", str(self.port)])
+        with self.http() as http:
             wait_for(lambda: self._is_healthy(http))
+
+    def launch(self, command: Sequence[str], **environment: str) -> subprocess.Popen:
+        with self.log.open("ab") as log:
+            own = self.environment | environment
+            return subprocess.Popen(command, env=own, stdout=log, stderr=log)
 
     def kill(self) -> None:
         """As a power cut would, with no chance to tidy up."""
@@ -71,16 +82,21 @@ class Server:
         wait_for(lambda: not is_listening(self.port))
 
     def welcome_link(self) -> str:
-        return re.findall(r"http://\S+/welcome/\w+", self.log.read_text())[-1]
+        return re.findall(r"https?://\S+/welcome/\w+", self.log.read_text())[-1]
 
-    def add_user(self, name: str) -> list[str]:
+    def add_user(self, name: str, *options: str) -> list[str]:
         """The lines that `facetry adduser` prints. The last is a token."""
-        command = [*FACETRY, "adduser", name, "--token"]
+        command = [*self.facetry, "adduser", name, "--token", *options]
         return subprocess.check_output(command, env=self.environment, text=True).splitlines()
+
+    def http(self) -> httpx.Client:
+        return httpx.Client(base_url=self.url, verify=self.tls, timeout=120)
 
     def api(self, token: str) -> httpx.Client:
         headers = {"Authorization": f"Bearer {token}"}
-        return httpx.Client(base_url=f"{self.url}/api", headers=headers, timeout=120)
+        return httpx.Client(
+            base_url=f"{self.url}/api", headers=headers, verify=self.tls, timeout=120
+        )
 
     def push_command(self, token: str, folder: Path, *options: str | Path) -> list[str]:
         server = ["--url", self.url, "--token", token]
@@ -90,6 +106,6 @@ class Server:
         if self.process.poll() is not None:
             raise RuntimeError(self.log.read_text())
         try:
-            return http.get(f"{self.url}/healthz").is_success
+            return http.get("/healthz").is_success
         except httpx.TransportError:
             return False
