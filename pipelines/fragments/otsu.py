@@ -27,8 +27,8 @@ def find_by_otsu(picture: np.ndarray) -> np.ndarray:
 
 def otsu_2d(grey: np.ndarray, local: np.ndarray) -> tuple[int, int]:
     """Two uint8 pictures -> the pair of levels with the largest scatter between the classes."""
-    shares = np.bincount(grey.ravel().astype(int) * 256 + local.ravel(), minlength=256**2)
-    shares = shares.reshape(256, 256) / grey.size
+    counts = np.bincount(grey.ravel().astype(int) * 256 + local.ravel(), minlength=256**2)
+    shares = counts.reshape(256, 256) / grey.size
     dark = shares.cumsum(0).cumsum(1)
     moments = (shares * np.indices(shares.shape)).cumsum(1).cumsum(2)
     scatter = ((moments[:, -1:, -1:] * dark - moments) ** 2).sum(axis=0)

@@ -70,13 +70,11 @@ def match_instances(
     is_pair = iou >= LEAST_IOU
     for ids in (ours, theirs):  # An exact half can tie.
         is_pair[is_pair] = _is_first(ids[is_pair])
-    if unsure is not None:
-        is_excused = 2 * np.bincount(found[unsure], minlength=len(found_areas)) > found_areas
-        is_excused[ours[is_pair]] = False
-    else:
-        is_excused = np.zeros(len(found_areas), bool)
-    best_first = np.lexsort((-iou, ~is_pair))
-    ours, theirs, shared, is_pair = (each[best_first] for each in (ours, theirs, shared, is_pair))
+    doubted = found.ravel()[:0] if unsure is None else found[unsure]
+    is_excused = 2 * np.bincount(doubted, minlength=len(found_areas)) > found_areas
+    is_excused[ours[is_pair]] = False
+    order = np.lexsort((-iou, ~is_pair))
+    ours, theirs, shared, is_pair = ours[order], theirs[order], shared[order], is_pair[order]
     return Matching(
         _side(found_areas * ~is_excused, true_areas, ours, theirs, shared, is_pair),
         _side(true_areas, found_areas, theirs, ours, shared, is_pair),

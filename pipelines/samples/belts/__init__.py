@@ -1,0 +1,1 @@
+"""Generated photos of ore on a conveyor, with exact outlines."""
