@@ -64,6 +64,7 @@ def _add_server_commands(commands: argparse._SubParsersAction) -> None:
     adduser = commands.add_parser("adduser", help="Make an account.")
     adduser.add_argument("name", metavar="NAME")
     adduser.add_argument("--token", action="store_true", help="End with an API token.")
+    adduser.add_argument("--operator", action="store_true", help="Let them look after the server.")
     adduser.add_argument("--reset", action="store_true", help="Let an existing user in again.")
     adduser.set_defaults(handle=_add_user)
     for command in (serve, worker, adduser):
@@ -100,7 +101,7 @@ def _work(arguments: argparse.Namespace) -> None:
 def _add_user(arguments: argparse.Namespace) -> None:
     from webapp.server import add_user
 
-    add_user(arguments.name, arguments.token, arguments.reset, arguments.data)
+    add_user(arguments.name, arguments.token, arguments.operator, arguments.reset, arguments.data)
 
 
 def _push(arguments: argparse.Namespace) -> None:

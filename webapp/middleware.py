@@ -12,6 +12,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from pipelines.core.errors import InputError
+from webapp.projects import activity
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -27,6 +28,15 @@ def safe_headers(view: View) -> View:
         response.headers.setdefault("Content-Security-Policy", POLICY)
         # Otherwise "Back" shows stale verdicts, or a polled fragment in place of its page.
         response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return respond
+
+
+def log_activity(view: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = view(request)
+        activity.record_change(request, response)
         return response
 
     return respond
@@ -53,6 +63,7 @@ class InputErrorsBecomeMessages(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, InputError) or request.method != "POST":
             return None
+        activity.skip(request)
         messages.error(request, str(error))
         page = request.headers.get("Referer", "")
         if not url_has_allowed_host_and_scheme(page, request.get_host()):

@@ -55,7 +55,7 @@ def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     address = settings.PUBLIC_URL or f"http://{host}:{port}"
     print(f"Facetry is at {address}, and keeps its data in {folder}", flush=True)
     if welcome := owner_welcome_path():
-        print(f"Make the owner's account with this one-time link:\n{address}{welcome}", flush=True)
+        print(f"Make the first account with this one-time link:\n{address}{welcome}", flush=True)
     connections.close_all()
     server = Granian(
         f"{__name__}:application_with_worker",
@@ -109,12 +109,16 @@ def work(lanes: list[str], queues: list[str], data: Path | None) -> None:
     working.stop()
 
 
-def add_user(name: str, with_token: bool, exists: bool, data: Path | None) -> None:
+def add_user(
+    name: str, with_token: bool, is_operator: bool, exists: bool, data: Path | None
+) -> None:
     open_site(data)
     from webapp.projects import people
     from webapp.projects.models import Token
 
-    user = people.find_user(name) if exists else people.add_user(name)
+    user = people.let_in_again(name) if exists else people.add_user(name)
+    if is_operator:
+        people.change_account(None, user, is_operator=True)
     print(f"To set the password of {user}, open this path on the server within a week:")
     print(people.welcome_path(user))
     if with_token:

@@ -75,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "webapp.middleware.PagesNeedLogin",
+    "webapp.middleware.log_activity",
     "django.contrib.messages.middleware.MessageMiddleware",
     "webapp.middleware.InputErrorsBecomeMessages",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -1,40 +1,26 @@
-"""Every route, as a stranger, an outsider and a member. A new route fails until it is listed.
+"""Every route, as a stranger, an outsider and each role. A new route fails until it is listed.
 
 Each module in routes/ lists one application's:
-- ROUTES: route -> the methods that any member may use, and those that a viewer may not.
+- ROUTES: route -> its methods, each with what it needs, as in "GET POST:upload". A bare method is
+  for any member. After the colon comes a `Right`, or else "anyone", "user" (anyone who is signed
+  in), "self" (the user whose record it is, here the viewer), "operator", or "nobody" (only that
+  user, where they have a right that the viewer lacks).
 - BODIES: a route's last part -> a body that passes validation, so that the access check answers.
 - records(run, viewer): makes what the routes name, and returns the values of their parameters.
 """
 
-import importlib
-import pkgutil
 import re
-from pathlib import Path
+from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from tests.webapp.cast import TUS
-
-OPEN = {
-    "healthz",
-    "login",
-    "logout",
-    "welcome/<secret>",
-    "join/<secret>",
-    "api/",
-    "api/docs",
-    "api/openapi.json",
-}
-PERSONAL = {"", "account", "sample", "projects/new", "api/projects", "api/sample"}
-PERSONAL_LISTS = {"work", "api/work"}
-PERSONAL_RECORDS = {"account/tokens/<token_id>/revoke"}
-
-TABLES = {
-    module.name: importlib.import_module(f"tests.webapp.routes.{module.name}")
-    for module in pkgutil.iter_modules([Path(__file__).with_name("routes")])
-}
+from tests.webapp.cast import TUS, Person
+from tests.webapp.route_tables import TABLES, needs, parameters
+from webapp.api import api
+from webapp.projects.models import RIGHTS, Role, User
 
 
 def routes(resolver=None, prefix=""):
@@ -43,54 +29,76 @@ def routes(resolver=None, prefix=""):
         yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
-@pytest.fixture(params=TABLES)
-def table(request):
-    return TABLES[request.param]
+def refusal(need, who):
+    """The status with which `who` must be refused, or None."""
+    if need == "anyone":
+        return None
+    if who == "stranger":
+        return 401
+    if need == "user":
+        return None
+    if need == "self":
+        return None if who == Role.VIEWER else 404
+    if need == "nobody":
+        return 403 if who == Role.VIEWER else 404
+    if need == "operator":
+        return None if who == "operator" else 403
+    if who not in RIGHTS:
+        return 404
+    return None if need in RIGHTS[who] else 403
 
 
 @pytest.fixture
-def ask(table, project, run, viewer):
-    values = {
-        "project_id": project.pk,
-        "capture_id": run.dataset_id,
-        "version_id": run.version_id,
-        "preview_id": run.preview.pk,
-        "run_id": run.pk,
-        "size": "thumbnail",
-        "bundle": "object",
-        "path": run.version.summary["cover"],
-    } | table.records(run, viewer)
+def everyone(owner, viewer, outsider, member):
+    operator = Person("operator")
+    User.objects.filter(username="operator").update(is_operator=True)
+    known = {"owner": owner, "viewer": viewer, "outsider": outsider, "operator": operator}
+    return known | {role: member(role, role) for role in Role.values if role not in known}
 
-    def ask(client, method, route):
-        own = values | ({"path": "labels.npy"} if "<run_id>/files" in route else {})
-        url = "/" + re.sub(r"<(\w+)>", lambda name: str(own[name[1]]), route)
-        body = table.BODIES.get(route.rpartition("/")[2], "{}")
-        headers = TUS | {"Upload-Length": "5", "Upload-Offset": "0"}
-        return client.generic(method, url, body, "application/json", headers=headers)
 
-    return ask
+def status_of(client, method, url, body):
+    """Each request meets the same records, since what it changes is rolled back."""
+    headers = TUS | {"Upload-Length": "5", "Upload-Offset": "0"}
+    session = {name: cookie.value for name, cookie in client.cookies.items()}
+    with transaction.atomic():
+        response = client.generic(method, url, body, "application/json", headers=headers)
+        transaction.set_rollback(True)
+    client.cookies.load(session)
+    return 401 if response.get("Location", "").startswith("/login?") else response.status_code
 
 
 def test_every_route_is_accounted_for():
-    in_project = {route for table in TABLES.values() for route in table.ROUTES}
-    assert set(routes()) == OPEN | PERSONAL | PERSONAL_LISTS | PERSONAL_RECORDS | in_project
+    assert set(routes()) == {route for table in TABLES.values() for route in table.ROUTES}
 
 
-def test_each_route_answers_only_those_who_may(table, ask, outsider, viewer):
-    for route, (anyone, not_viewer) in table.ROUTES.items():
-        for method in f"{anyone} {not_viewer}".split():
-            stranger = ask(Client(), method, route)
-            assert stranger.status_code == 401 or stranger.url.startswith("/login"), route
-            for kind in ("browser", "program") if route.startswith("api/") else ("browser",):
-                assert ask(getattr(outsider, kind), method, route).status_code == 404, route
-                status = ask(getattr(viewer, kind), method, route).status_code
-                assert status in ((200, 302) if method in anyone else (403,)), (method, route)
+def test_every_method_of_the_api_is_accounted_for():
+    offered = {
+        (method.upper(), path[1:].replace("{", "<").replace("}", ">"))
+        for path, methods in api.get_openapi_schema()["paths"].items()
+        for method in methods
+    }
+    listed = {(method, route) for table in TABLES.values() for method, route, _ in needs(table)}
+    assert offered - listed == set()
 
 
-@pytest.mark.parametrize("route", sorted(PERSONAL | PERSONAL_LISTS))
-def test_personal_routes_need_a_login(route):
-    response = Client().generic("POST" if route in PERSONAL else "GET", f"/{route}")
-    assert response.status_code == 401 or response.url.startswith("/login")
+@pytest.mark.parametrize("table", TABLES.values(), ids=list(TABLES))
+def test_each_route_answers_only_those_who_may(table, run, everyone, monkeypatch):
+    monkeypatch.setattr("webapp.tasks.asking.PATIENCE", timedelta(0))  # No worker will answer.
+    values, stranger, faults = parameters(table, run, everyone["viewer"]), Client(), []
+    for method, route, need in needs(table):
+        own = values | ({"path": "labels.npy"} if "<run_id>/files" in route else {})
+        url = "/" + route.replace("<", "{").replace(">", "}").format_map(own)
+        body = table.BODIES.get(route.rpartition("/")[2], "{}")
+        kind = "program" if route.startswith("api/") else "browser"
+        clients = {(who, getattr(person, kind)) for who, person in everyone.items()}
+        clients |= {(who, everyone[who].browser) for who in ("outsider", "viewer")}
+        for who, client in [("stranger", stranger), *clients]:
+            status, due = status_of(client, method, url, body), refusal(need, who)
+            must_show = method == "GET" and need != "anyone"
+            is_let_in = status in (200, 302) if must_show else status not in (401, 403, 405)
+            if not (status == due if due else is_let_in):
+                faults.append(f"{method} {route} gives {who} {status}, not {due or 'an answer'}")
+    assert not faults, "\n".join(faults)
 
 
 def test_lists_hold_only_ones_own_projects(project, outsider):

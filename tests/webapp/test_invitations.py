@@ -31,13 +31,13 @@ def test_a_link_admits_as_many_as_it_has_places(owner, outsider, project):
     assert "Museum" in joined.text
     assert late.status_code == 404
     assert roles(project) == {"owner": "owner", "outsider": "annotator", "volunteer": "annotator"}
-    assert not User.objects.filter(is_superuser=True).exists()
+    assert not User.objects.filter(is_operator=True).exists()
 
 
 def test_a_link_ends_when_revoked_lapsed_or_its_author_leaves(owner, member, project):
     revoked, lapsed, orphaned = (invite(owner, project) for _ in range(3))
     owner.api("delete", f"/projects/{project.pk}/invitations/{revoked['id']}")
-    Invitation.objects.filter(pk=lapsed["id"]).update(created=F("created") - timedelta(days=8))
+    Invitation.objects.filter(pk=lapsed["id"]).update(expires=F("expires") - timedelta(days=8))
     listed = owner.api("get", f"/projects/{project.pk}/invitations").json()["items"]
     assert listed == [orphaned | {"link": None}]
 

@@ -13,7 +13,7 @@ SIGN_UP = {"username": "keeper", "password1": "marble and bronze", "password2": 
 def test_the_welcome_link_makes_the_owner_once():
     link = people.owner_welcome_path()
     assert Client().post(link, SIGN_UP).url == "/"
-    assert User.objects.get().is_superuser
+    assert User.objects.get().is_operator
     assert Client().post(link, SIGN_UP | {"username": "second"}).status_code == 404
     assert people.owner_welcome_path() is None
 

@@ -11,6 +11,7 @@ from django.dispatch import Signal
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from webapp.projects import activity
 from webapp.projects.models import RIGHTS, Membership, Project, Right, User
 
 Record = TypeVar("Record", bound=Model)
@@ -23,12 +24,21 @@ def signed_in(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
+def get_operator(request: HttpRequest) -> User:
+    """For what concerns the whole installation."""
+    if not signed_in(request).is_operator:
+        raise PermissionDenied("Only this server's operator can do that.")
+    return signed_in(request)
+
+
 def my_projects(request: HttpRequest) -> QuerySet[Project]:
-    return Project.objects.filter(memberships__user=signed_in(request))
+    return Project.objects.filter(memberships__user=signed_in(request), in_bin=False)
 
 
-def get_project(request: HttpRequest, project_id: int, right: Right = Right.VIEW) -> Project:
-    memberships = Membership.objects.select_related("project")
+def get_project(
+    request: HttpRequest, project_id: int, right: Right = Right.VIEW, *, in_bin: bool = False
+) -> Project:
+    memberships = Membership.objects.select_related("project").filter(project__in_bin=in_bin)
     membership = memberships.filter(
         project__in=Project.objects.filter(pk=project_id), user=signed_in(request)
     ).first()
@@ -40,6 +50,7 @@ def get_project(request: HttpRequest, project_id: int, right: Right = Right.VIEW
         raise PermissionDenied(
             f"Your role in this project, {membership.role}, does not allow that."
         )
+    activity.opened(request, project, project, right)
     return project
 
 
@@ -54,5 +65,6 @@ def get_record(
     if getattr(record, "private_to_id", None) not in (None, request.user.pk):
         raise Http404
     record.project = get_project(request, record.project_id, right)
+    activity.opened(request, record.project, record, right)
     record_opened.send(type(record), request=request, record=record)
     return record

@@ -18,11 +18,11 @@ class AccountForm(UserCreationForm):
 def welcome_form(user: User | None, data: dict | None) -> forms.BaseForm:
     if user:
         return _plainly_worded(SetPasswordForm(user, data))
-    return account_form(data, is_superuser=True)
+    return account_form(data, is_operator=True)
 
 
-def account_form(data: dict | None, is_superuser: bool = False) -> forms.ModelForm:
-    return _plainly_worded(AccountForm(data, instance=User(is_superuser=is_superuser)))
+def account_form(data: dict | None, is_operator: bool = False) -> forms.ModelForm:
+    return _plainly_worded(AccountForm(data, instance=User(is_operator=is_operator)))
 
 
 def _plainly_worded(form: AnyForm) -> AnyForm:

@@ -11,7 +11,12 @@ from django.utils import timezone
 
 
 class User(AbstractUser):
-    """A superuser is the site's owner. That gives no access to other people's projects."""
+    # Looks after the accounts and the server. That gives no role in other people's projects.
+    is_operator = models.BooleanField(default=False)
+    # Whether their invitations can make accounts. An operator's always can.
+    admits_newcomers = models.BooleanField(default=False)
+    # Stands for someone on the server that a project was imported from, and can never sign in.
+    is_stand_in = models.BooleanField(default=False)
 
 
 class Right(StrEnum):
@@ -43,6 +48,7 @@ RIGHTS: dict[str, set[Right]] = {
 class Project(models.Model):
     name = models.CharField(max_length=200)
     guidelines = models.TextField(blank=True, max_length=20_000)  # How to label, as plain text.
+    in_bin = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
 
     # The signed-in user's rights here; the access check fills it in.
@@ -116,43 +122,47 @@ class Secret(models.Model):
 class Token(Secret):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
+    used = models.DateTimeField(null=True)  # When last, to within an hour.
+
+    class Meta:
+        ordering = ["-id"]
 
     def __str__(self) -> str:
         return self.name
 
 
+def _in_a_week() -> datetime:
+    return timezone.now() + timedelta(days=7)
+
+
 class Link(Secret):
     """A secret that is sent in an address, and so does not last."""
 
-    LIFETIME = timedelta(days=7)
+    expires = models.DateTimeField(default=_in_a_week)
 
     class Meta:
         abstract = True
 
     @classmethod
     def fresh(cls) -> models.QuerySet[Self]:
-        return cls._default_manager.filter(created__gt=timezone.now() - cls.LIFETIME)
+        return cls._default_manager.filter(expires__gt=timezone.now())
 
     @classmethod
     def matching(cls, secret: str) -> models.QuerySet[Self]:
         return cls.fresh().filter(digest=cls.digest_of(secret))
 
-    @property
-    def expires(self) -> datetime:
-        return self.created + self.LIFETIME
-
 
 class WelcomeLink(Link):
-    """A one-time link that sets a user's password, or without a user makes the site's owner."""
+    """A one-time link that sets a user's password, or without a user makes the first operator."""
 
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
-        return f"Welcome link for {self.user or 'the owner'}"
+        return f"Welcome link for {self.user or 'the operator'}"
 
 
 class Invitation(Link):
-    """Lets a number of people join a project, and make an account where they have none."""
+    """Lets a number of people join a project."""
 
     MOST_PLACES = 100
 
@@ -163,3 +173,39 @@ class Invitation(Link):
 
     def __str__(self) -> str:
         return f"Invitation to {self.project}"
+
+    @property
+    def makes_accounts(self) -> bool:
+        return self.author.is_operator or self.author.admits_newcomers
+
+
+class Guess(models.Model):
+    """A try at something that strangers could repeat, such as a password. See throttle.py."""
+
+    key = models.CharField(max_length=64, db_index=True)
+    expires = models.DateTimeField(db_index=True)
+
+    class Meta:
+        verbose_name_plural = "guesses"
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Activity(models.Model):
+    """One entry in the activity log."""
+
+    # Without one, the entry is about an account or the whole site.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="activity")
+    # Without one, it was done at the server's command line.
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    text = models.TextField()  # Follows the user's name: "cancelled run 12".
+    link = models.CharField(max_length=200, blank=True)  # The path of the page that it is about.
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name_plural = "activity"
+
+    def __str__(self) -> str:
+        return f"{self.user or 'The command line'} {self.text}"

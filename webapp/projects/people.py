@@ -1,18 +1,25 @@
 """Making accounts and projects, and changing who is in them."""
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.urls import reverse
 
 from pipelines.core.errors import InputError
-from webapp.projects import classes
+from webapp.projects import activity, classes
 from webapp.projects.models import Membership, Project, Role, User, WelcomeLink
+
+# What an operator can switch on and off in an account, as the activity log words it.
+SWITCHES = {
+    "is_active": ("reactivated {}", "deactivated {}"),
+    "is_operator": ("made {} an operator", "made {} no longer an operator"),
+    "admits_newcomers": ("let {} invite newcomers", "stopped {} inviting newcomers"),
+}
 
 
 def owner_welcome_path() -> str | None:
-    """A new link that makes the site's owner, or None where there is one already."""
+    """A new link that makes the first operator, or None where there is one already."""
     WelcomeLink.objects.filter(user=None).delete()
-    if User.objects.filter(is_superuser=True).exists():
+    if User.objects.filter(is_operator=True).exists():
         return None
     return welcome_path(None)
 
@@ -22,12 +29,12 @@ def welcome_path(user: User | None) -> str:
 
 
 def find_user(name: str) -> User:
-    if user := User.objects.filter(username=name).first():
+    if user := User.objects.filter(username=name, is_stand_in=False).first():
         return user
-    raise InputError(f"Nobody is called “{name}”.", mend="`facetry adduser` makes new accounts.")
+    raise InputError(f"Nobody is called “{name}”.", mend="The operator makes new accounts.")
 
 
-def add_user(name: str) -> User:
+def add_user(name: str, by: User | None = None) -> User:
     user = User(username=name)
     user.set_unusable_password()
     try:
@@ -35,7 +42,33 @@ def add_user(name: str) -> User:
     except ValidationError as error:
         raise InputError(" ".join(error.messages), file=name) from error
     user.save()
+    activity.write(by, f"made the account of {user}")
     return user
+
+
+def let_in_again(name: str) -> User:
+    user = find_user(name)
+    change_account(None, user, is_active=True)
+    activity.write(None, f"made a link that sets the password of {user}")
+    return user
+
+
+@transaction.atomic
+def change_account(by: User | None, user: User, **switches: bool) -> None:
+    """Set any of SWITCHES. Nobody can take their own away, so an operator always remains."""
+    operators = User.objects.select_for_update().filter(is_operator=True, is_active=True)
+    if by and by not in operators.order_by("pk"):
+        raise PermissionDenied
+    for name, is_on in switches.items():
+        if getattr(user, name) == is_on:
+            continue
+        if by == user:
+            raise InputError("You cannot change your own account.", mend="Ask another operator.")
+        setattr(user, name, is_on)
+        user.save(update_fields=[name])
+        activity.write(by, SWITCHES[name][not is_on].format(user))
+    if not user.is_active:
+        WelcomeLink.objects.filter(user=user).delete()
 
 
 @transaction.atomic

@@ -22,7 +22,7 @@ class SignIn(LoginView):
     redirect_authenticated_user = True
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        has_owner = User.objects.filter(is_superuser=True).exists()
+        has_owner = User.objects.filter(is_operator=True).exists()
         return super().get_context_data(has_owner=has_owner, **context)
 
 

@@ -1,17 +1,17 @@
 from webapp.audits import drawing
 
 ROUTES = {
-    "projects/<project_id>/dashboard": ("GET", ""),
-    "projects/<project_id>/audits": ("GET", "POST"),
-    "audits/<audit_id>": ("GET", ""),
-    "audits/<audit_id>/close": ("", "POST"),
-    "audits/<audit_id>/sample/<place>/photos/<number>": ("GET", ""),
-    "api/projects/<project_id>/dashboard": ("GET", ""),
-    "api/projects/<project_id>/audits": ("GET", "POST"),
-    "api/audits/<audit_id>": ("GET", ""),
-    "api/audits/<audit_id>/sample/<place>": ("", "PUT"),
-    "api/audits/<audit_id>/sign": ("", "POST"),
-    "api/audits/<audit_id>/abandon": ("", "POST"),
+    "projects/<project_id>/dashboard": "GET",
+    "projects/<project_id>/audits": "GET POST:review",
+    "audits/<audit_id>": "GET",
+    "audits/<audit_id>/close": "POST:review",
+    "audits/<audit_id>/sample/<place>/photos/<number>": "GET",
+    "api/projects/<project_id>/dashboard": "GET",
+    "api/projects/<project_id>/audits": "GET POST:review",
+    "api/audits/<audit_id>": "GET",
+    "api/audits/<audit_id>/sample/<place>": "PUT:review",
+    "api/audits/<audit_id>/sign": "POST:review",
+    "api/audits/<audit_id>/abandon": "POST:review",
 }
 BODIES = {"<place>": '{"verdict": "accepted"}', "abandon": '{"reason": "Wrong batch"}'}
 

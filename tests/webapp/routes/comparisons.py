@@ -3,12 +3,12 @@ from tests.webapp.reporting import import_truth
 from webapp.comparisons import comparing
 
 ROUTES = {
-    "runs/<run_id>/compare": ("GET POST", ""),
-    "runs/<run_id>/correct": ("", "GET"),
-    "api/runs/<run_id>/comparisons": ("POST", ""),
-    "api/comparisons/<comparison_id>": ("GET", ""),
-    "api/comparisons/<comparison_id>/<side>/pictures/<look>/<size>/<path>": ("GET", ""),
-    "api/comparisons/<comparison_id>/<side>/preview-labels": ("GET", ""),
+    "runs/<run_id>/compare": "GET POST",
+    "runs/<run_id>/correct": "GET:annotate",
+    "api/runs/<run_id>/comparisons": "POST",
+    "api/comparisons/<comparison_id>": "GET",
+    "api/comparisons/<comparison_id>/<side>/pictures/<look>/<size>/<path>": "GET",
+    "api/comparisons/<comparison_id>/<side>/preview-labels": "GET",
 }
 BODIES = {}
 

@@ -5,16 +5,16 @@ from webapp.exchange.schemas import ImportOptions
 from webapp.tasks.models import State, Task
 
 ROUTES = {
-    "captures/<capture_id>/import-own-labels": ("", "POST"),
-    "label-imports/<import_id>": ("GET", ""),
-    "label-imports/<import_id>/again": ("", "POST"),
-    "projects/<project_id>/label-exports": ("", "POST"),
-    "label-exports/<export_id>": ("GET", ""),
-    "api/projects/<project_id>/label-imports": ("", "POST"),
-    "api/label-imports/<import_id>": ("GET", ""),
-    "api/projects/<project_id>/label-exports": ("", "POST"),
-    "api/label-exports/<export_id>": ("GET", ""),
-    "api/label-exports/<export_id>/download": ("GET", ""),
+    "captures/<capture_id>/import-own-labels": "POST:review",
+    "label-imports/<import_id>": "GET",
+    "label-imports/<import_id>/again": "POST:review",
+    "projects/<project_id>/label-exports": "POST:run",
+    "label-exports/<export_id>": "GET",
+    "api/projects/<project_id>/label-imports": "POST:review",
+    "api/label-imports/<import_id>": "GET",
+    "api/projects/<project_id>/label-exports": "POST:run",
+    "api/label-exports/<export_id>": "GET",
+    "api/label-exports/<export_id>/download": "GET",
 }
 BODIES = {"label-imports": '{"capture": 1}'}
 

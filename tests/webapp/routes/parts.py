@@ -3,10 +3,10 @@ from tests.webapp.cast import work
 from webapp.runs import running
 
 ROUTES = {
-    "captures/<capture_id>/parts": ("GET", "POST"),
-    "runs/<run_id>/parts": ("GET", ""),
-    "api/captures/<capture_id>/parts": ("", "POST"),
-    "api/runs/<run_id>/parts": ("GET", ""),
+    "captures/<capture_id>/parts": "GET POST:run",
+    "runs/<run_id>/parts": "GET",
+    "api/captures/<capture_id>/parts": "POST:run",
+    "api/runs/<run_id>/parts": "GET",
 }
 BODIES = {}
 

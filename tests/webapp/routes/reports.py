@@ -3,17 +3,17 @@ from tests.webapp.reporting import import_truth
 from webapp.reports import choosing
 
 ROUTES = {
-    "projects/<project_id>/reports": ("GET", ""),
-    "projects/<project_id>/reports/new": ("", "GET POST"),
-    "projects/<project_id>/thresholds/<job_name>": ("", "GET POST"),
-    "reports/<report_id>": ("GET", ""),
-    "reports/<report_id>/repeat": ("", "POST"),
-    "api/projects/<project_id>/reports": ("GET", "POST"),
-    "api/projects/<project_id>/methods": ("GET", ""),
-    "api/projects/<project_id>/thresholds": ("GET", "PUT"),
-    "api/reports/<report_id>": ("GET", ""),
-    "api/reports/<report_id>/download/<kind>": ("GET", ""),
-    "api/runs/<run_id>/scores": ("GET", ""),
+    "projects/<project_id>/reports": "GET",
+    "projects/<project_id>/reports/new": "GET:run POST:run",
+    "projects/<project_id>/thresholds/<job_name>": "GET:review POST:review",
+    "reports/<report_id>": "GET",
+    "reports/<report_id>/repeat": "POST:run",
+    "api/projects/<project_id>/reports": "GET POST:run",
+    "api/projects/<project_id>/methods": "GET",
+    "api/projects/<project_id>/thresholds": "GET PUT:review",
+    "api/reports/<report_id>": "GET",
+    "api/reports/<report_id>/download/<kind>": "GET",
+    "api/runs/<run_id>/scores": "GET",
 }
 BODIES = {"thresholds": '{"thresholds": {}}'}
 

@@ -2,8 +2,8 @@ from tests.webapp.cast import work
 from webapp.annotations import surface_copies
 
 ROUTES = {
-    "api/versions/<version_id>/editing-copy": ("GET POST", ""),
-    "api/versions/<version_id>/editing-copy/<part>": ("GET", ""),
+    "api/versions/<version_id>/editing-copy": "GET POST",
+    "api/versions/<version_id>/editing-copy/<part>": "GET",
 }
 BODIES = {}
 

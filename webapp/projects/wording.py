@@ -1,0 +1,79 @@
+"""How the activity log words a change.
+
+A route is known by its fixed parts, so "runs/cancel" is both /runs/7/cancel and
+/api/runs/7/cancel. The braces take the record that the view opened.
+"""
+
+from django.db.models import Model
+from django.http import HttpRequest
+
+WORDS = {
+    "projects/act": "acted on a selection",
+    "projects/audits": "drew an audit",
+    "projects/classes": "changed the classes or guidelines",
+    "projects/classes/new": "added a class",
+    "projects/deliveries": "uploaded files",
+    "projects/guidelines": "changed the guidelines",
+    "projects/label-exports": "exported labels",
+    "projects/label-imports": "imported labels",
+    "projects/models": "uploaded a model",
+    "projects/models/upload": "uploaded a model",
+    "projects/reports": "asked for a report",
+    "projects/reports/new": "asked for a report",
+    "projects/thresholds": "changed the thresholds",
+    "projects/train": "started a training",
+    "projects/trainings": "started a training",
+    "captures": "changed {}",
+    "captures/assignments": "changed who labels {}",
+    "captures/details": "changed {}",
+    "captures/import-own-labels": "imported the labels that came with {}",
+    "captures/isolate": "started a run on {}",
+    "captures/labels/propose": "proposed labels for {}",
+    "captures/labels/spread": "spread the labels of {}",
+    "captures/labels/state": "changed the state of the labels of {}",
+    "captures/parts": "started a run on {}",
+    "captures/runs": "started a run on {}",
+    "runs/cancel": "cancelled {}",
+    "runs/repeat": "repeated {}",
+    "runs/undo": "undid {}",
+    "runs/verdict": "judged {}",
+    "items/comments": "commented on {}",
+    "items/comments/resolve": "resolved a comment on {}",
+    "revisions/result": "made a result of {}",
+    "revisions/state": "changed the state of {}",
+    "label-imports/again": "repeated {}",
+    "trainings": "discarded the training {}",
+    "trainings/act": "stopped, resumed or discarded the training {}",
+    "trainings/cancel": "stopped the training {}",
+    "trainings/resume": "resumed the training {}",
+    "models": "changed the model {}",
+    "reports/repeat": "repeated the report {}",
+    "audits/abandon": "abandoned the audit {}",
+    "audits/close": "closed the audit {}",
+    "audits/sample": "judged a result in the audit {}",
+    "audits/sign": "signed the audit {}",
+}
+# These come many times a minute. A saved revision names its author anyway.
+UNLOGGED = {
+    "projects/uploads",
+    "uploads",
+    "items/outline",
+    "items/prepare",
+    "items/revisions",
+    "items/run-labels",
+    "versions/editing-copy",
+}
+
+
+def describe(request: HttpRequest, subject: Model | None) -> str | None:
+    """None for what is not logged. A route without words of its own takes its parent's."""
+    assert request.resolver_match
+    route = request.resolver_match.route.removeprefix("api/")
+    parts = [part for part in route.split("/") if "<" not in part]
+    for length in range(len(parts), 0, -1):
+        key, rest = "/".join(parts[:length]), " ".join(parts[length:])
+        if key in UNLOGGED:
+            return None
+        if key in WORDS:
+            return WORDS[key].format(subject) + f" ({rest})" * bool(rest)
+    return f"changed {subject} ({' '.join(parts[1:] or parts)})"
