@@ -112,9 +112,10 @@ def _means(study: Study) -> Table:
                 *(study.mean(entries, measure) for entries in study.methods.values()),
             ]
         )
+    note = ""
     if study.names[1:]:
         note = f"Each {study.noun} counts alike. Below each mean is its 95% interval."
-    else:
+    elif study.scheme.part:
         parts = plural(study.scheme.part)
         note = f"A 95% interval over {parts} speaks for this {study.noun} alone."
     return table("Mean scores", ["Measure", "Threshold", *study.methods], rows, note)

@@ -72,7 +72,7 @@ class Scores(BaseModel):
     """Of one case."""
 
     values: dict[str, Value]
-    # For the values that are taken over a case's own photos, lengths or queries.
+    # For the values that are taken over a case's own photos or queries.
     intervals: dict[str, tuple[float, float]] = {}
     # What the scheme's own sections are made from.
     details: dict[str, Any] = {}
@@ -107,7 +107,7 @@ class Scheme:
     sections: str  # (Study, Progress) -> Findings
     # What a case is called, and what its own intervals are taken over.
     noun: str = "capture"
-    part: str = "photo"
+    part: str | None = "photo"
     # What the truth and the job's input are called in a folder that holds both.
     truth_name: str = "truth"
     source_name: str | None = "capture"

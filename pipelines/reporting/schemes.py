@@ -1,8 +1,10 @@
-"""The schemes of the jobs that label surfaces and photos."""
+"""What each job is scored by."""
 
-from pipelines.reporting.scheme import Measure, Scheme
+from pipelines.reporting.notations import ERROR, FINE_SHARE, SHARE, SQUARE_METRES, Notation
+from pipelines.reporting.scheme import Aim, Measure, Scheme
 
 BY_AREA = "area_"
+TRUTH_FILE = "truth.json"
 
 _OBJECT = (
     Measure("iou", "Surface IoU", "How far what was kept and the true object overlap"),
@@ -40,6 +42,10 @@ def _by_area(measures: tuple[Measure, ...]) -> tuple[Measure, ...]:
     )
 
 
+def _fault(key: str, title: str, meaning: str, notation: Notation = ERROR) -> Measure:
+    return Measure(key, title, meaning, notation, Aim.AT_MOST)
+
+
 ISOLATION = Scheme(
     measures=(*_OBJECT, *_by_area(_OBJECT), *_PHOTOS),
     headlines=("iou", "recall", "photo_iou", "photo_boundary_f"),
@@ -53,4 +59,64 @@ PARTS = Scheme(
     default_thresholds={"accuracy": 0.95, "macro_f1": 0.9, "photo_iou": 0.8},
     scorer="pipelines.reporting.labelling.scores:score_parts",
     sections="pipelines.reporting.labelling.sections:parts_sections",
+)
+FRAGMENTS = Scheme(
+    measures=(
+        Measure("f1", "Lump F1", "Precision and recall in one figure, counted in lumps"),
+        Measure("precision", "Lump precision", "How many of the outlines are true lumps"),
+        Measure("recall", "Lump recall", "How many of the true lumps were found"),
+        Measure("large_found", "Large lumps found", "Of the largest fifth by area", FINE_SHARE),
+        _fault("large_false", "False large lumps", "Large outlines that are no lump", FINE_SHARE),
+        Measure("small_found", "Small lumps found", "Of the other four fifths", FINE_SHARE),
+        _fault("small_false", "False small lumps", "Small outlines that are no lump", FINE_SHARE),
+        _fault("d50_error", "D50 error", "In the size that half of the lumps' area passes"),
+        _fault("d80_error", "D80 error", "In the size that 80% of the lumps' area passes"),
+    ),
+    headlines=("f1", "large_found", "d50_error", "d80_error"),
+    default_thresholds={"f1": 0.75, "large_found": 0.9, "d80_error": 0.1},
+    scorer="pipelines.reporting.fragments.scores:score",
+    sections="pipelines.reporting.fragments.sections:sections",
+    noun="photo set",
+    truth_name="annotations.json",
+    source_name="images",
+)
+MEASURE = Scheme(
+    measures=(
+        _fault("median_error", "Median error", "The typical error, as a share of the true length"),
+        _fault("mean_error", "Mean error", "The same errors, averaged"),
+        _fault("largest_error", "Largest error", "That of the worst length"),
+        Measure("within_5_percent", "Lengths within 5%", "Of their true length", SHARE),
+        _fault("squared_error", "Mean squared error", "Long lengths weigh most", SQUARE_METRES),
+        Measure("intervals_hold", "Intervals that hold", "Those that contain the truth", SHARE),
+        _fault("half_width", "Half-width", "How far the median interval reaches to each side"),
+        Measure("mean_error_without_k", "Mean error without k", "", ERROR, aim=None),
+        Measure("squared_error_without_k", "Mean squared error without k", "", SQUARE_METRES, None),
+    ),
+    headlines=("median_error", "largest_error", "squared_error", "intervals_hold"),
+    default_thresholds={"median_error": 0.01, "largest_error": 0.05},
+    scorer="pipelines.reporting.lengths.scores:score",
+    sections="pipelines.reporting.lengths.sections:sections",
+    noun="photo",
+    part=None,
+    truth_name=TRUTH_FILE,
+    source_name=None,
+)
+SHAPES = Scheme(
+    measures=(
+        Measure("accuracy", "Accuracy", "How often the best guess is the true class", SHARE),
+        Measure("map", "mAP", "How early all parts of the query's class are listed"),
+        Measure("nearest_neighbour", "Nearest neighbour", "First matches of that class", SHARE),
+        Measure("first_tier", "First tier", "Of a class's N parts, those in the first N", SHARE),
+        Measure("second_tier", "Second tier", "Those in the first 2N", SHARE),
+        Measure("unknown_noticed", "Unknown parts noticed", "Of those of no known class", SHARE),
+        _fault("wrongly_unknown", "Wrongly called unknown", "Of those of a known class", SHARE),
+    ),
+    headlines=("accuracy", "map", "unknown_noticed", "wrongly_unknown"),
+    default_thresholds={"accuracy": 0.95, "map": 0.9},
+    scorer="pipelines.reporting.shapes.scores:score",
+    sections="pipelines.reporting.shapes.sections:sections",
+    noun="library",
+    part="query",
+    truth_name=TRUTH_FILE,
+    source_name=None,
 )

@@ -3,7 +3,7 @@
 import math
 import statistics
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 # The chance of missing on either side.
@@ -31,6 +31,18 @@ def mean_interval(values: Iterable[float], bounds: tuple[float, float] = (0, 1))
     mean = statistics.fmean(defined)
     margin = float(stdtrit(count - 1, 1 - _TAIL)) * statistics.stdev(defined) / math.sqrt(count)
     return Estimate(mean, max(mean - margin, bounds[0]), min(mean + margin, bounds[1]), count)
+
+
+def rate_interval(trials: Collection[bool]) -> Estimate:
+    """The share of independent trials that are true, with Clopper and Pearson's interval."""
+    from scipy.special import betaincinv
+
+    hits, count = sum(trials), len(trials)
+    if not count:
+        return Estimate(math.nan, math.nan, math.nan, 0)
+    low = float(betaincinv(hits, count - hits + 1, _TAIL)) if hits else 0
+    high = float(betaincinv(hits + 1, count - hits, 1 - _TAIL)) if hits < count else 1
+    return Estimate(hits / count, low, high, count)
 
 
 def share_interval(hits: int, drawn: int, batch: int) -> Estimate:

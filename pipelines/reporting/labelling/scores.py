@@ -1,22 +1,20 @@
 """A result's scores on its surface and in its photos."""
 
-import os
 from functools import partial, reduce
 from operator import add
-from pathlib import Path
 
 import numpy as np
 
-from pipelines.capture.wording import counted, some
+from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
-from pipelines.core.result import file_sha256
 from pipelines.files.masks import find_masks, read_mask
 from pipelines.projection.threads import in_threads
 from pipelines.reporting.labelling.details import Counts, Details
 from pipelines.reporting.labelling.pairing import Pairing, pair
 from pipelines.reporting.scheme import Case, Scores
 from pipelines.reporting.schemes import BY_AREA
+from pipelines.reporting.truth import hash_truth, lacking
 from pipelines.scoring.boundary import boundary_f
 from pipelines.scoring.intervals import mean_interval
 from pipelines.scoring.overlap import Confusion, confusion, overlap
@@ -43,9 +41,7 @@ def _score(case: Case, pairing: Pairing, progress: Progress) -> Scores:
     means = {key: mean_interval(photo[key] for photo in details.photos.values()) for key in keys}
     values |= {key: mean.value for key, mean in means.items()}
     _check_comparable(case, details)
-    folder = case.truth if case.truth.is_dir() else case.truth.parent
-    files = (file for file in pairing.truth.files if file.suffix != ".txt")
-    hashes = {Path(os.path.relpath(file, folder)).as_posix(): file_sha256(file) for file in files}
+    hashes = hash_truth(case, pairing.truth.files)
     is_input = not set(hashes.values()).isdisjoint(pairing.record["inputs"].values())
     return Scores(
         values=values,
@@ -155,11 +151,8 @@ def _has_true_masks(pairing: Pairing) -> bool:
 
 
 def _gaps(pairing: Pairing) -> list[str]:
-    gaps = []
     unanswered = [name for name in pairing.truth.photos if name not in pairing.photo_names]
-    if names := [*unanswered, *pairing.truth.unmatched]:
-        count = counted(len(names), "labelled photo")
-        gaps.append(f"The result has no mask for {count} ({some(names, 3)}).")
+    gaps = lacking("mask", "labelled photo", [*unanswered, *pairing.truth.unmatched])
     if pairing.truth.surface and pairing.surface() is None:
         gaps.append("The truth labels a surface that the result does not.")
     return gaps

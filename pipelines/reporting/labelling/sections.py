@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from pipelines.core.progress import Progress
 from pipelines.exchange.classes import BACKGROUND_NAME, number_classes
 from pipelines.reporting import cells, plots
+from pipelines.reporting.confusion import confusion_blocks
 from pipelines.reporting.document import (
     Block,
-    Cell,
     Gallery,
-    Paragraph,
     Row,
     Section,
     Table,
-    as_cell,
     table,
 )
 from pipelines.reporting.labelling.details import Details
@@ -25,8 +23,6 @@ from pipelines.scoring.overlap import Confusion
 
 _MOST_PHOTOS_SHOWN = 8
 _MOST_COUNTS_SHOWN = 12
-# A wider confusion matrix does not fit a page, and is left to the spreadsheet.
-_MOST_CLASSES_SHOWN = 14
 
 Detailed = dict[Entry, Details]
 
@@ -94,11 +90,8 @@ def _classes_section(study: Study, details: Detailed) -> Section:
         used = [v for v in range(len(names)) if pooled.matrix[v].any() or pooled.matrix[:, v].any()]
         whose = f", {method}" if study.is_comparison else ""
         blocks.append(_classes(f"Each class{whose}", names, used, pooled, each, unit))
-        blocks.append(_matrix(f"Confusion{whose}", names, used, pooled, unit))
+        blocks += confusion_blocks(f"Confusion{whose}", names, pooled.matrix, unit)
         f1[method] = {names[value]: pooled.of(value).f1 for value in pooled.present}
-    if not all(block.shown for block in blocks if isinstance(block, Table)):
-        words = "With so many classes, the confusion matrix is only in the spreadsheet."
-        blocks.append(Paragraph(text=words, is_quiet=True))
     plot = Gallery(title="F1 of each class in the truth", pictures=[plots.scores(f1)])
     return Section(title="Classes", blocks=[plot, *blocks])
 
@@ -122,20 +115,3 @@ def _classes(
             rows[-1].append(cells.score(f1))
     note = f"Over all scored {unit}. A class that the truth lacks has no recall and is in no mean."
     return table(title, [*columns, "Mean F1 of a capture"] if each[1:] else columns, rows, note)
-
-
-def _matrix(
-    title: str, names: Sequence[str], used: Sequence[int], pooled: Confusion, unit: str
-) -> Table:
-    def cell(true: int, given: int) -> Cell:
-        count = round(pooled.matrix[true, given])
-        # The root keeps rare mistakes visible.
-        shade = math.sqrt(count / pooled.matrix[true].sum())
-        return as_cell(count).model_copy(update={"shade": shade})
-
-    rows: list[Row] = [
-        [names[true], *(cell(true, given) for given in used)] for true in pooled.present
-    ]
-    note = f"Each row is a true class, and says how many of its {unit} were given each class."
-    shown = None if len(used) <= _MOST_CLASSES_SHOWN else 0
-    return table(title, ["True class", *(names[value] for value in used)], rows, note, shown)

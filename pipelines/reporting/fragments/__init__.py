@@ -1,0 +1,1 @@
+"""Scoring and reporting the outlines and sizes of lumps."""

@@ -1,0 +1,1 @@
+"""Scoring and reporting lengths that were measured in a photo."""

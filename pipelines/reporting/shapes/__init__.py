@@ -1,0 +1,1 @@
+"""Scoring and reporting the classes and matches of parts that were searched for."""
