@@ -33,6 +33,6 @@ await Promise.all([
     logOverride: { "direct-eval": "silent" },
   }),
   // Not a module, so that it runs before the first paint.
-  build({ ...common, entryPoints: ["static/theme.ts"] }),
+  build({ ...common, entryPoints: ["static/early.ts"] }),
   iconSprite().then((sprite) => writeFile(`${out}/icons.svg`, sprite)),
 ]);

@@ -13,10 +13,6 @@ for (const root of document.querySelectorAll<HTMLElement>("[data-widget]")) {
     .catch(showFailure);
 }
 
-on(document, "click", "[data-open]", (button) => {
-  (document.getElementById(button.dataset.open as string) as HTMLDialogElement).showModal();
-});
-on(document, "click", "[data-close]", (button) => button.closest("dialog")?.close());
 on(document, "change", "[data-submit-on-change] select", (select) => {
   (closest(select, "form") as HTMLFormElement).requestSubmit();
 });

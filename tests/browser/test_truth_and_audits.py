@@ -21,6 +21,8 @@ def test_truth_goes_in_and_out_and_a_batch_is_signed_off(
     page.goto(f"{capture}/labels")
     drop(page, masked_vase / "masks")
     expect(page.get_by_text("New ground truth for 8 photos")).to_be_visible()
+    # A dialog opens on a click that comes before the page's modules, here held back for good.
+    page.route("**/site.js", lambda route: route.abort(), times=1)
     page.get_by_role("link", name="See the labels").click()
     page.get_by_role("button", name="Export labels").click()
     page.get_by_label("YOLO segmentation").check()
