@@ -105,7 +105,7 @@ def _copy_capture() -> None:
     from webapp.annotations.truth import truth_of
     from webapp.datasets.models import Dataset
     from webapp.projects import classes
-    from webapp.reports import fingerprints, scores
+    from webapp.reports import scores, truths
     from webapp.reports.models import Score
 
     original = Dataset.objects.get()
@@ -125,7 +125,7 @@ def _copy_capture() -> None:
                 copy = _copy(run, dataset=capture, version=version, task=_copy(run.task))
                 for output in run.files.all():
                     _copy(output, run=copy)
-                key = scores.key(copy, fingerprints.present([version.pk])[version.pk], table)
+                key = scores.key(copy, truths.of([copy])[copy], table)
                 _copy(Score.objects.get(run=run), run=copy, key=key, task=None)
 
 

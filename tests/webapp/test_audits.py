@@ -158,7 +158,9 @@ def test_the_dashboard_counts_what_needs_a_manager(owner, project, run):
     shown = board(owner)
 
     counts = {
-        name: part["count"] for name, part in shown.items() if name not in ("photos", "states")
+        name: part["count"]
+        for name, part in shown.items()
+        if name not in ("photos", "kinds", "states")
     }
     assert counts == {
         "uploaded": 8,

@@ -161,10 +161,10 @@ def test_a_request_that_cannot_be_met_is_refused_with_its_cause(owner, project, 
     assert "no threshold for “remaining”" in answer["detail"]
 
 
-def test_the_list_of_reports_takes_as_many_queries_however_long_it_is(owner, project, capture):
+def test_the_list_of_reports_takes_as_many_queries_however_long_it_is(owner, project, run):
     def queries():
         report = snapshots.start(project, owner.user, "A", "", {})
-        Report.objects.filter(pk=report.pk).update(truth={capture.current_id: ""})
+        snapshots.note_truth(report, [run], {})
         with CaptureQueriesContext(connection) as made:
             owner.browser.get(f"/projects/{project.pk}/reports")
         return len(made)

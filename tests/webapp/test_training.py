@@ -19,7 +19,7 @@ from webapp.annotations.models import Assignment
 from webapp.annotations.run_labels import RunLabels
 from webapp.projects import classes, people
 from webapp.projects.models import LabelClass
-from webapp.reports import scores
+from webapp.reports import truths
 from webapp.runs.models import Run
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane, Task
@@ -117,7 +117,7 @@ def test_a_models_runs_keep_their_classes_through_a_renaming(owner, project, run
     before = classes.table(project.pk)
     surface = RunLabels(run).of(run.dataset.items.get(path=run.version.geometry_path))
     assert (set(surface.classes.tolist()), classes.table(project.pk)) == ({0, value}, before)
-    truth = scores.lay_out(run, []).truth
+    truth = truths.label_folder(run, [])
     assert (truth / "classes.txt").read_text().splitlines()[value] == "object"
 
 

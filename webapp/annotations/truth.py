@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.fields.json import KT
 
 from webapp.annotations.models import LabelRevision, Proposing
 from webapp.datasets.models import DatasetVersion, Item, VersionFile
@@ -27,8 +28,16 @@ def drawn_in(version: DatasetVersion | OuterRef, revision: str = "") -> Exists:
 
 def truth_of(version: DatasetVersion) -> QuerySet[LabelRevision]:
     """At most one revision for each photo of `version`, and one for its chosen geometry."""
-    is_used = Q(item__kind=Item.Kind.PHOTO) | Q(item__path=version.geometry_path)
-    return _truth().filter(drawn_in(version), is_used, item__dataset=version.dataset_id)
+    return truth_for([version.pk])
+
+
+def truth_for(version_ids: Collection[int]) -> QuerySet:
+    """`truth_of` many versions in one query, each revision with its `version_id`."""
+    version = DatasetVersion.objects.filter(pk=OuterRef("version_id"))
+    geometry_path = Subquery(version.values(path=KT("findings__geometry_files__0")))
+    is_used = Q(item__kind=Item.Kind.PHOTO) | Q(item__path=geometry_path)
+    paired = _truth().annotate(version_id=F("item__dataset__versions"))
+    return paired.filter(drawn_in(OuterRef("version_id")), is_used, version_id__in=version_ids)
 
 
 def truth_in(project: Project) -> QuerySet[LabelRevision]:

@@ -1,6 +1,7 @@
 """What a manager needs to know of a project today, in a fixed number of queries."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import TypeVar
 
 from django.db.models import Count, Exists, F, IntegerField, Model, OuterRef, QuerySet, Sum
@@ -54,18 +55,32 @@ class ScoredPanel(Panel):
 
 class Dashboard(Schema):
     photos: int
+    kinds: dict[str, int] = Field(description="How many captures, photo sets and libraries.")
     states: dict[str, int] = Field(description="How many captures are in each state.")
-    uploaded: Panel = Field(description="Captures outside the bin, the latest first.")
+    uploaded: Panel = Field(description="Datasets of every kind outside the bin, the latest first.")
     running: Panel
     failed: Panel
     results_to_review: Panel
     labels_to_review: Panel = Field(description="Captures with submitted labels.")
     below_threshold: ScoredPanel | None = Field(description="Null during a blind assignment.")
 
+    @property
+    def holdings(self) -> str:
+        """As "2 captures, 1 library, 96 photos"."""
+        kinds = (counted(count, Dataset.Kind(kind).label) for kind, count in self.kinds.items())
+        return ", ".join([*kinds, counted(self.photos, "photo")])
+
+    @property
+    def state_spans(self) -> list[tuple[str, float, float]]:
+        """Each state, with where its part of a bar begins and how long it is, in per cent."""
+        shares = [100 * count / sum(self.states.values()) for count in self.states.values()]
+        return list(zip(self.states, accumulate(shares, initial=0), shares, strict=False))
+
 
 def of_project(project: Project, user: User) -> Dashboard:
     captures = states.captures().filter(project=project, in_bin=False)
-    by_state = dict(captures.values_list("state").annotate(Count("pk")))  # type: ignore[misc]
+    with_states = captures.filter(kind=Dataset.Kind.CAPTURE)
+    by_state = dict(with_states.values_list("state").annotate(Count("pk")))  # type: ignore[misc]
     plain = project.datasets.filter(in_bin=False)
     versions = DatasetVersion.objects.filter(pk__in=plain.values("current"))
     photos = Sum(Cast(KT("summary__photos"), IntegerField()), default=0)
@@ -74,6 +89,7 @@ def of_project(project: Project, user: User) -> Dashboard:
     is_blind = blind_assignments(user).filter(dataset__project=project).exists()
     return Dashboard(
         photos=versions.aggregate(photos=photos)["photos"],
+        kinds=dict(plain.values_list("kind").annotate(Count("pk")).order_by("kind")),
         states={state: by_state[state] for state in CaptureState.values if state in by_state},
         uploaded=_captures(plain, lambda capture: f"{capture.created.day} {capture.created:%B %Y}"),
         running=_trainings(trainings.filter(task__state__in=ACTIVE)) + _running(plain, runs),
@@ -95,12 +111,11 @@ def _captures(captures: QuerySet[Dataset], detail: Callable[[Dataset], str]) -> 
 
 def _runs(runs: QuerySet[Run], detail: Callable[[Run], str]) -> Panel:
     listed = runs.select_related("dataset", "task").defer("task__log")
-    return _panel(listed, lambda run: _run_entry(run, detail(run)))
+    return _panel(listed, lambda run: _run_entry(run, run.dataset.name, detail(run)))
 
 
-def _run_entry(run: Run, detail: str) -> Entry:
-    detail = f"{run.spec.title}: {detail}"
-    return Entry(name=run.dataset.name, detail=detail, page=run.get_absolute_url())
+def _run_entry(run: Run, name: str, detail: str) -> Entry:
+    return Entry(name=name, detail=f"{run.spec.title}: {detail}", page=run.get_absolute_url())
 
 
 def _trainings(trainings: QuerySet[Training]) -> Panel:
@@ -136,11 +151,13 @@ def _failed(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
 
 
 def _results_to_review(project: Project) -> Panel:
-    current = results.current(results.scorable(project).defer("result", "settings"))
+    """Only the results of captures are accepted or rejected."""
+    runs = results.scorable(project).filter(dataset__kind=Dataset.Kind.CAPTURE)
+    current = results.current(runs.defer("result", "settings"))
     waiting = [run for run in current if not run.verdict]
     waiting.sort(key=lambda run: (not run.needs_look, run.confidence or 0))
     entries = [
-        _run_entry(run, "Needs a look" if run.needs_look else "Not judged yet")
+        _run_entry(run, run.dataset.name, "Needs a look" if run.needs_look else "Not judged yet")
         for run in waiting[:MOST_LISTED]
     ]
     return Panel(count=len(waiting), entries=entries)
@@ -166,7 +183,8 @@ def _below_threshold(project: Project) -> ScoredPanel:
     short = [each for each in with_truth if each.shortfalls]
     short.sort(key=lambda each: -max(abs(one.value - one.threshold) for one in each.shortfalls))
     entries = [
-        _run_entry(each.run, "; ".join(map(str, each.shortfalls))) for each in short[:MOST_LISTED]
+        _run_entry(each.run, results.case_name(each.run), "; ".join(map(str, each.shortfalls)))
+        for each in short[:MOST_LISTED]
     ]
     scored = sum(each.is_scored for each in with_truth)
     unscorable = sum(bool(each.problem) for each in with_truth)

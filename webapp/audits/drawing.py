@@ -17,8 +17,11 @@ from webapp.audits.models import Audit, Member
 from webapp.datasets.models import Dataset
 from webapp.projects.api import Body
 from webapp.projects.models import Project, User
-from webapp.reports import results, thresholds
+from webapp.reports import results
+from webapp.reports.thresholds import SCORED_JOBS
 
+# Their results can be judged by eye, in 3D.
+AUDITED_JOBS = {name: job for name, job in SCORED_JOBS.items() if job.input_kind == "capture"}
 LARGEST_SAMPLE = 2000
 # The default sample is large enough for a batch to pass with this many rejections.
 _FORGIVEN = 1
@@ -43,7 +46,9 @@ class Plan(Body):
 
 @transaction.atomic
 def draw(project: Project, author: User, plan: Plan) -> Audit:
-    job = thresholds.scored_job(plan.job)
+    if not (job := AUDITED_JOBS.get(plan.job)):
+        cause = f"Results of “{plan.job}” cannot be audited."
+        raise InputError(cause, mend=f"Choose {' or '.join(AUDITED_JOBS)}.")
     captures, scope = _captures(project, plan)
     current = results.current(results.scorable(project).filter(job=job.name, dataset__in=captures))
     signed = Member.objects.filter(audit__project=project, audit__state=Audit.State.SIGNED)
@@ -83,7 +88,8 @@ def default_size(batch: int, required_rate: float) -> int:
 
 
 def _captures(project: Project, plan: Plan) -> tuple[QuerySet[Dataset], str]:
-    captures, words = project.datasets.filter(in_bin=False), ["The current result of each capture"]
+    captures = project.datasets.filter(kind=Dataset.Kind.CAPTURE, in_bin=False)
+    words = ["The current result of each capture"]
     if plan.tag:
         captures = captures.filter(tags__name=plan.tag)
         words.append(f"tagged “{plan.tag}”")

@@ -3,16 +3,15 @@ from typing import Any
 from django import forms
 
 from webapp.audits.api import LONGEST_STATEMENT
-from webapp.audits.drawing import LARGEST_SAMPLE, Plan
-from webapp.datasets.models import Tag
+from webapp.audits.drawing import AUDITED_JOBS, LARGEST_SAMPLE, Plan
+from webapp.datasets.models import Dataset, Tag
 from webapp.projects.models import Project
-from webapp.reports.thresholds import SCORED_JOBS
 
 
 class PlanForm(forms.Form):
     title = forms.CharField(max_length=200, required=False)
     job = forms.ChoiceField(
-        label="Results of", choices=[(name, job.title) for name, job in SCORED_JOBS.items()]
+        label="Results of", choices=[(name, job.title) for name, job in AUDITED_JOBS.items()]
     )
     tag = forms.ChoiceField(label="Captures", required=False)
     since = forms.DateField(
@@ -32,7 +31,8 @@ class PlanForm(forms.Form):
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
-        tags = Tag.objects.filter(dataset__project=project).values_list("name", flat=True)
+        own = Tag.objects.filter(dataset__project=project, dataset__kind=Dataset.Kind.CAPTURE)
+        tags = own.values_list("name", flat=True)
         tagged = [(name, f"Tagged “{name}”") for name in tags.distinct()]
         self.fields["tag"].choices = [("", "All"), *tagged]  # type: ignore[attr-defined]
 

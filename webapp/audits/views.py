@@ -19,11 +19,14 @@ PHOTOS_SHOWN = 3
 
 def dashboard_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
-    context = {
-        "project": project,
-        "board": dashboard.of_project(project, signed_in(request)),
-        "audits": tallies.with_counts().filter(project=project)[:3],
-    }
+    board = dashboard.of_project(project, signed_in(request))
+    audits = tallies.with_counts().filter(project=project)[:3]
+    is_busy = (
+        board.running.count
+        or (board.below_threshold and board.below_threshold.being_scored)
+        or any(audit.report and audit.report.task.is_active for audit in audits)
+    )
+    context = {"project": project, "board": board, "audits": audits, "is_busy": is_busy}
     return render(request, "audits/dashboard.html", context)
 
 

@@ -7,6 +7,7 @@ from pipelines.isolate.spec import ISOLATE
 from webapp.datasets.models import Dataset
 from webapp.projects.models import Project
 from webapp.runs.models import Run, Verdict
+from webapp.runs.standing import IS_CURRENT, standing
 from webapp.tasks.models import ACTIVE, State
 
 
@@ -25,23 +26,18 @@ class CaptureState(models.TextChoices):
 
 
 def captures() -> QuerySet[Dataset]:
-    """Captures with their `state`, and as `result_id` the accepted or else the latest result.
-
-    When a capture's files change, its accepted result stands until it has been run again.
-    """
-    is_current, is_accepted = Q(version=F("dataset__current")), Q(verdict=Verdict.ACCEPTED)
+    """Captures with their `state`, and as `result_id` the result that stands for each."""
     isolations = Run.objects.filter(dataset=OuterRef("pk"), job=ISOLATE.name, undone=False)
-    runs = isolations.filter(is_current)
-    results = isolations.filter(is_current | is_accepted, task__state=State.SUCCEEDED).annotate(
-        is_accepted=is_accepted,
+    runs = isolations.filter(IS_CURRENT)
+    results = standing(isolations).annotate(
         standing=Case(
-            When(~is_current, then=Value(CaptureState.OUTDATED)),
+            When(~IS_CURRENT, then=Value(CaptureState.OUTDATED)),
             When(verdict="", needs_look=True, then=Value(CaptureState.NEEDS_LOOK)),
             When(verdict="", then=Value(CaptureState.TO_REVIEW)),
             default=F("verdict"),
         ),
     )
-    result = results.order_by("-version", "-is_accepted", "-pk")[:1]
+    result = results[:1]
     is_unusable = Q(current__task__state=State.FAILED) | ~Q(current__problem="")
     state = Case(
         When(in_bin=True, then=Value(CaptureState.IN_BIN)),

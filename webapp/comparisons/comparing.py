@@ -1,6 +1,5 @@
 """Starting a comparison, and working it out on a worker."""
 
-from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -17,7 +16,7 @@ from webapp.comparisons.models import Comparison
 from webapp.datasets import blobs
 from webapp.projects import classes
 from webapp.projects.models import User
-from webapp.reports import fingerprints, scores
+from webapp.reports import scores, truths
 from webapp.runs.models import Run, open_to
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane, State
@@ -41,7 +40,7 @@ def ask_for(run: Run, against: Run | None, *, retry: bool) -> Comparison:
         )
     # Classes are matched by name, so renaming one changes the outcome.
     depends_on = against.pk if against else (truth, classes.table(run.project_id))
-    key = fingerprints.digest(depends_on, run.preview is None)
+    key = truths.digest(depends_on, run.preview is None)
     Run.objects.select_for_update().only("pk").get(pk=run.pk)
     known = Comparison.objects.filter(run=run, key=key).select_related("task").first()
     if known and (known.task.is_active or known.task.has_succeeded or not retry):
@@ -72,10 +71,11 @@ def _work_out(comparison: Comparison, scratch: Path, progress: Progress) -> Find
     from pipelines.reporting.labelling.pairing import pair
 
     run, other = comparison.run, comparison.against or comparison.run
-    case = scores.lay_out(run, list(comparison.truth.select_related("item", "blob")))
     if comparison.against:
-        case = replace(case, truth=blobs.lay_out(blobs.by_path(other.files.all())))
-    pairing = pair(case, is_object=run.job == ISOLATE.name)
+        reference = blobs.lay_out(blobs.by_path(other.files.all()))
+    else:
+        reference = truths.label_folder(run, comparison.truth.select_related("item", "blob"))
+    pairing = pair(scores.lay_out(run, reference), is_object=run.job == ISOLATE.name)
     assert pairing.capture is not None
     surface = None
     if run.preview and have_one_model(run, other) and (labels := pairing.surface()):

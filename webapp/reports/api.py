@@ -12,7 +12,7 @@ from webapp.annotations.access import check_sighted
 from webapp.projects.access import get_project, get_record, signed_in
 from webapp.projects.api import Body
 from webapp.projects.models import Right
-from webapp.reports import choosing, fingerprints, results, scores, snapshots, thresholds
+from webapp.reports import choosing, results, scores, snapshots, thresholds
 from webapp.reports.models import Report
 from webapp.runs.models import Run
 from webapp.tasks.schemas import TaskOut
@@ -33,29 +33,29 @@ class ReportOut(Schema):
 
 
 class ReportNowOut(ReportOut):
-    truth_moved_on: list[str] = Field(description="The captures whose truth has since changed.")
+    truth_moved_on: list[str] = Field(description="The cases whose truth has since changed.")
 
     @staticmethod
     def resolve_truth_moved_on(report: Report) -> list[str]:
-        return fingerprints.moved_on([report])[report]
+        return snapshots.moved_on([report])[report]
 
 
 class MethodOut(Schema):
     job: str
     method: str
-    captures: int
+    captures: int = Field(description="How many cases it has results of.")
 
 
 class ThresholdsIn(Body):
     job: str = "isolate"
-    thresholds: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(
-        description="Measure -> the least that each capture must score. Others have no threshold."
+    thresholds: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(
+        description="Measure -> the least score, or the most error. Others have no threshold."
     )
 
 
 class ScoresOut(Schema):
     values: dict[str, float | None] = Field(description="Null where a score is undefined.")
-    shortfalls: list[str] = Field(description="The measures that are below their thresholds.")
+    shortfalls: list[str] = Field(description="The measures that miss their thresholds.")
     intervals: dict[str, tuple[float, float]]
     details: dict[str, Any]
     gaps: list[str] = Field(description="What was left out of the scores.")
@@ -104,7 +104,7 @@ def list_methods(request: HttpRequest, project_id: int) -> list[dict]:
 
 @router.get("/projects/{int:project_id}/thresholds", response=dict[str, dict[str, float]])
 def read_thresholds(request: HttpRequest, project_id: int) -> dict[str, dict[str, float]]:
-    """Job -> measure -> the least that each capture must score."""
+    """Job -> measure -> the least score, or the most error."""
     project = get_project(request, project_id)
     return {name: thresholds.of(project, job) for name, job in thresholds.SCORED_JOBS.items()}
 

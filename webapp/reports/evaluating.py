@@ -1,7 +1,7 @@
 """Building an evaluation report, on a worker."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache, partial
 
 from django.db.models import prefetch_related_objects
@@ -19,97 +19,91 @@ from webapp.annotations.models import LabelRevision
 from webapp.annotations.truth import origins
 from webapp.datasets import blobs
 from webapp.projects import classes
-from webapp.reports import fingerprints, labelling, results, scores, thresholds
+from webapp.reports import labelling, results, scores, snapshots, thresholds, truths
 from webapp.reports.choosing import Ask, Choice, choose
 from webapp.reports.models import Report, Score
+from webapp.reports.truths import Labelled, Truth
 from webapp.runs.models import Run, RunFile
-
-# Dataset version's id -> its true revisions.
-Truth = Mapping[int, Sequence[LabelRevision]]
 
 
 def build(report: Report, progress: Progress) -> Document:
     ask = Ask(**report.request)
     choice = choose(report.project, ask)
     prefetch_related_objects(choice.runs, "version")
-    truth = _truth(choice.runs)
-    prints = {pk: fingerprints.fingerprint(one.pk for one in truth[pk]) for pk in truth}
-    report.truth = prints
+    truth = truths.of(choice.runs)  # Read once, so that the whole report speaks of one moment.
+    snapshots.note_truth(report, choice.runs, truth)
     with progress.stage("Scoring"):
-        found = _scores(choice.runs, truth, prints, progress)
-    used = _used(choice.runs, truth, found)
-    began_as = origins(used)
-    entries = _entries(choice, found, truth, began_as)
+        found = _scores(report.project_id, truth, progress)
+    scored = {run: truth[run] for run in found if found[run].scores}
     left_out = _left_out(choice, found)
-    if not entries:
+    if not scored:
         raise InputError(f"Nothing could be scored. {' '.join(set(left_out.values()))}")
+    revisions = _revisions(scored)
+    began_as = origins(revisions)
+    entries = _entries(choice, found, scored, began_as)
     standard = thresholds.of(report.project, choice.job)
     study = Study(Scheme.of(choice.job), entries, standard, ask.colours, left_out)
-    with progress.stage("Comparing annotators"):
-        annotation = labelling.annotation_section(choice.captures, progress)
+    more, table = [], None
+    if revisions:
+        with progress.stage("Comparing annotators"):
+            more.append(labelling.annotation_section(choice.captures, progress))
+        table = labelling.truth_table(revisions, began_as)
     with progress.stage("Drawing the worst cases"):
         byline = study.byline(choice.job, timezone.now())
         byline = f"{byline} · Made by {report.author} in {report.project}"
-        table = labelling.truth_table(used, began_as)
-        return evaluation_report(study, report.title, byline, progress, [annotation], table)
-
-
-def _truth(runs: Sequence[Run]) -> Truth:
-    """Read once, so that the whole report speaks of one moment."""
-    truth: dict[int, list[LabelRevision]] = {run.version_id: [] for run in runs}
-    revisions = fingerprints.truth_for(truth).select_related("item", "blob")
-    for revision in revisions.prefetch_related("item__dataset", "author", "reviewer"):
-        truth[revision.version_id].append(revision)
-    return truth
+        return evaluation_report(study, report.title, byline, progress, more, table)
 
 
 def _scores(
-    runs: Sequence[Run], truth: Truth, prints: Mapping[int, str], progress: Progress
+    project_id: int, truth: Mapping[Run, Truth], progress: Progress
 ) -> dict[Run, scores.Lookup]:
-    stored = {row.run_id: row for row in Score.objects.filter(run__in=runs)}
-    table, found = classes.table(runs[0].project_id), {}
-    for run in progress.each({run for run in runs if truth[run.version_id]}):
+    stored = {row.run_id: row for row in Score.objects.filter(run__in=truth)}
+    table, found = classes.table(project_id), {}
+    for run in progress.each(truth):
         row = stored.get(run.pk)
-        if not (row and row.key == scores.key(run, prints[run.version_id], table)):
-            row = scores.work_out(run, truth[run.version_id], Progress())
+        if not (row and row.key == scores.key(run, truth[run], table)):
+            row = scores.work_out(run, truth[run], Progress())
         found[run] = scores.read(row)
     return found
 
 
-def _used(
-    runs: Sequence[Run], truth: Truth, found: Mapping[Run, scores.Lookup]
-) -> list[LabelRevision]:
-    """The true revisions that went into some score."""
-    versions = {run.version for run in runs if run in found and found[run].scores}
-    used = {one for v in versions for one in truth[v.pk] if v.shape_of(one.item.path)}
-    return sorted(used, key=lambda one: (one.item.dataset.name, one.item.kind, one.item.path))
+def _revisions(scored: Mapping[Run, Truth]) -> list[LabelRevision]:
+    ids = {pk for one in scored.values() if isinstance(one, Labelled) for pk in one.revisions}
+    revisions = LabelRevision.objects.select_related("item", "blob")
+    found = revisions.prefetch_related("item__dataset", "author", "reviewer").in_bulk(ids).values()
+    return sorted(found, key=lambda one: (one.item.dataset.name, one.item.kind, one.item.path))
 
 
 def _entries(
     choice: Choice,
     found: Mapping[Run, scores.Lookup],
-    truth: Truth,
-    began_as: Mapping[int, Sequence[Run]],
+    scored: Mapping[Run, Truth],
+    began_as: Mapping[int, list[Run]],
 ) -> list[Entry]:
-    records = RunFile.objects.filter(run__in=found, path=RESULT_FILE).select_related("blob")
+    records = RunFile.objects.filter(run__in=scored, path=RESULT_FILE).select_related("blob")
     record_blobs = {record.run_id: record.blob for record in records}
-    entries = []
-    for method, runs in choice.methods.items():
-        for run in runs:
-            if not (scored := run in found and found[run].scores):
-                continue
-            own = truth[run.version_id]
-            is_own = partial(results.is_same_method, run)
-            proposed = any(is_own(origin) for one in own for origin in began_as.get(one.pk, ()))
-            with blobs.read(record_blobs[run.pk]) as file:
-                record = results.with_model_name(run, json.load(file))
-            case = cache(partial(scores.lay_out, run, own))
-            source = f"{run} on version {run.version.number}"
-            link = reverse("compare", args=[run.pk])
-            entries.append(
-                Entry(run.dataset.name, method, record, scored, case, proposed, source, link)
-            )
-    return entries
+
+    def entry(method: str, run: Run) -> Entry:
+        with blobs.read(record_blobs[run.pk]) as file:
+            record = results.with_model_name(run, json.load(file))
+        truth, own = scored[run], found[run].scores
+        assert own is not None
+        revisions = truth.revisions if isinstance(truth, Labelled) else ()
+        proposers = {origin for pk in revisions for origin in began_as[pk]}
+        is_compared = run.spec.output_kind == "surface_labels"
+        return Entry(
+            results.case_name(run),
+            method,
+            record,
+            own,
+            case=cache(lambda: scores.lay_out(run, truth.lay_out(run))),
+            proposed=any(map(partial(results.is_same_method, run), proposers)),
+            source=f"{run} on version {run.version.number}",
+            link=reverse("compare" if is_compared else "run", args=[run.pk]),
+        )
+
+    pairs = ((method, run) for method, runs in choice.methods.items() for run in runs)
+    return [entry(method, run) for method, run in pairs if run in scored]
 
 
 def _left_out(choice: Choice, found: Mapping[Run, scores.Lookup]) -> dict[str, str]:
@@ -119,5 +113,5 @@ def _left_out(choice: Choice, found: Mapping[Run, scores.Lookup]) -> dict[str, s
     }
     for run in choice.runs:
         if reason := found[run].problem if run in found else NO_TRUTH:
-            left_out[run.dataset.name] = reason
+            left_out[results.case_name(run)] = reason
     return left_out

@@ -45,8 +45,14 @@ def truth_table(truth: Sequence[LabelRevision], began_as: Mapping[int, Sequence[
         ]
         for one in truth
     ]
-    columns = ["Capture", "File", "Revision", "Made by", "Approved by", "Began as", "SHA-256"]
-    return table("Ground truth", columns, rows, most_shown=_MOST_SHOWN)
+    columns = ["File", "Revision", "Made by", "Approved by", "Began as", "SHA-256"]
+    return table(
+        "Ground truth", [_kind(truth[0].item.dataset), *columns], rows, most_shown=_MOST_SHOWN
+    )
+
+
+def _kind(dataset: Dataset) -> str:
+    return dataset.get_kind_display().capitalize()
 
 
 def _origin(revision: LabelRevision, runs: Sequence[Run]) -> str:
@@ -89,7 +95,9 @@ def _progress(captures: Sequence[Dataset]) -> list[Block]:
         ("Surfaces with ground truth", f"{surfaces:,} of {len(rows):,}"),
         ("Photos awaiting review", f"{total['Submitted']:,}"),
     ]
-    columns = ["Capture", "Photos", *_STAGES, "Surface"]
+    columns = [_kind(captures[0]), "Photos", *_STAGES, "Surface"]
+    if captures[0].kind != Dataset.Kind.CAPTURE:  # It has no surface.
+        figures, columns, rows = figures[::2], columns[:-1], [row[:-1] for row in rows]
     return [Figures(items=figures), table("Annotation progress", columns, rows, "", _MOST_SHOWN)]
 
 

@@ -12,7 +12,7 @@ class Standard(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="standards")
     job = models.CharField(max_length=50)
-    thresholds = models.JSONField()  # Measure -> the least that each capture must score.
+    thresholds = models.JSONField()  # Measure -> the least score, or the most error.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "job"], name="one_standard")]
@@ -25,7 +25,7 @@ class Score(models.Model):
     """A run's scores against the truth that it was last scored on."""
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="+")
-    # Stands for the truth's revisions, the classes and the scorer; empty until the first scoring.
+    # Stands for the truth, the classes and the scorer; empty until the first scoring.
     key = models.CharField(max_length=64, blank=True)
     # A `Scores`. Its values lie apart, since lists need no more.
     values = models.JSONField(default=dict)
@@ -53,8 +53,6 @@ class Report(models.Model):
     label = models.CharField(max_length=100, blank=True)
     answer = models.TextField(blank=True)
     tone = models.CharField(max_length=20, blank=True)
-    # Dataset version's id -> the fingerprint of the truth that it then had.
-    truth = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["-id"]
@@ -64,6 +62,18 @@ class Report(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("report", args=[self.pk])
+
+
+class ReportedRun(models.Model):
+    """A run that an evaluation took in."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="runs")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    # The fingerprint of the truth that it then had, if any.
+    truth = models.CharField(max_length=64, blank=True)
+
+    def __str__(self) -> str:
+        return f"Run {self.run_id} in report {self.report_id}"
 
 
 class ReportFile(NamedBlob):

@@ -1,15 +1,18 @@
 """Which runs a report or a dashboard is about."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 
 from pipelines.annotate.spec import SPREAD
 from pipelines.parts.spec import PARTS
 from pipelines.reporting.methods import method_title
 from webapp.projects.models import Project
+from webapp.reports import truths
 from webapp.reports.thresholds import SCORED_JOBS
-from webapp.runs.models import Run, Verdict
+from webapp.runs.models import Run
+from webapp.runs.standing import standing
 from webapp.tasks.models import State
 
 CURRENT = "Current results"
@@ -23,19 +26,23 @@ def scorable(project: Project) -> QuerySet[Run]:
 
 
 def current(runs: QuerySet[Run]) -> list[Run]:
-    """For each capture and job, the accepted result, or else the latest."""
-    is_accepted = Q(verdict=Verdict.ACCEPTED)
-    standing = runs.filter(Q(version=F("dataset__current")) | is_accepted, undone=False)
-    ranked = standing.annotate(is_accepted=is_accepted).order_by("version", "is_accepted", "pk")
-    return _by_capture({(run.dataset_id, run.job): run for run in ranked}.values())
+    """For each case and job, the accepted result, or else the latest."""
+    return _one_a_case(_widest_searches_first(standing(runs)))
 
 
 def by_method(runs: QuerySet[Run]) -> dict[str, list[Run]]:
-    """Each method's latest run on each capture."""
-    latest: dict[str, dict[int, Run]] = {}
-    for run in runs.filter(undone=False).order_by("pk"):
-        latest.setdefault(method_of(run), {})[run.dataset_id] = run
-    return {method: _by_capture(latest[method].values()) for method in sorted(latest)}
+    """Each method's latest run on each case."""
+    methods = defaultdict(list)
+    for run in _widest_searches_first(runs.filter(undone=False).order_by("-pk")):
+        methods[method_of(run)].append(run)
+    return {method: _one_a_case(methods[method]) for method in sorted(methods)}
+
+
+def case_name(run: Run) -> str:
+    """A job that takes one photo has a case for each photo of a set."""
+    if run.spec.input_kind == "photo":
+        return f"{run.dataset.name}/{run.result['photo']}"
+    return run.dataset.name
 
 
 def method_of(run: Run) -> str:
@@ -58,5 +65,13 @@ def _method_key(run: Run) -> tuple[str, str | None, bool]:
     return run.job, run.settings.get("method"), bool(run.model_id)
 
 
-def _by_capture(runs: Iterable[Run]) -> list[Run]:
-    return sorted(runs, key=lambda run: run.dataset.name)
+def _widest_searches_first(runs: Iterable[Run]) -> list[Run]:
+    """A library is searched part by part, and the search with the most truth speaks best of it."""
+    runs = list(runs)
+    truth = truths.of([run for run in runs if run.spec.input_kind == "library"])
+    return sorted(runs, key=lambda run: -len(truth.get(run, ())))
+
+
+def _one_a_case(best_first: list[Run]) -> list[Run]:
+    chosen = {(case_name(run), run.job): run for run in reversed(best_first)}
+    return [chosen[key] for key in sorted(chosen)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,13 +11,12 @@ from django.utils import timezone
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.reporting.scheme import Case, Scheme, Scores
-from webapp.annotations.folders import as_folder
-from webapp.annotations.models import LabelRevision
 from webapp.datasets import blobs
 from webapp.projects import classes
-from webapp.reports import fingerprints
+from webapp.reports import truths
 from webapp.reports.models import Score
-from webapp.runs.models import CLASS_LIST, Run, read_class_names
+from webapp.reports.truths import Truth
+from webapp.runs.models import Run
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
@@ -38,22 +38,21 @@ def look_up(runs: Sequence[Run], *, in_full: bool = False) -> dict[Run, Lookup]:
     missing or old are queued. Only `in_full` brings more than each score's values."""
     if not runs:
         return {}
-    truth = fingerprints.present({run.version_id for run in runs})
     table = classes.table(runs[0].project_id)
     rows = Score.objects.filter(run__in=runs).select_related("task")
     stored = {row.run_id: row for row in (rows if in_full else rows.defer("rest"))}
     found = {}
-    for run in (run for run in runs if truth[run.version_id]):
+    for run, truth in truths.of(runs).items():
         row = stored.get(run.pk)
-        if row and row.key == key(run, truth[run.version_id], table):
+        if row and row.key == key(run, truth, table):
             found[run] = read(row, in_full=in_full)
         else:
             found[run] = Lookup(problem=_ask_for(run, row))
     return found
 
 
-def key(run: Run, truth_fingerprint: str, class_table: dict[int, str]) -> str:
-    return fingerprints.digest(truth_fingerprint, class_table, Scheme.of(run.spec).version)
+def key(run: Run, truth: Truth, class_table: dict[int, str]) -> str:
+    return truths.digest(truth.fingerprint, class_table, Scheme.of(run.spec).version)
 
 
 def read(row: Score, *, in_full: bool = True) -> Lookup:
@@ -65,16 +64,15 @@ def read(row: Score, *, in_full: bool = True) -> Lookup:
 def perform(attempt: Attempt) -> None:
     run = Score.objects.select_related("run__version").get(task=attempt.task_id).run
     with attempt.progress.stage("Scoring"):
-        if truth := list(fingerprints.truth_for([run.version_id]).select_related("item", "blob")):
+        if truth := truths.of([run]).get(run):
             work_out(run, truth, attempt.progress)
     with attempt.publishing():
         pass  # Scores hold for their key whichever attempt stored them.
 
 
-def work_out(run: Run, truth: Sequence[LabelRevision], progress: Progress) -> Score:
-    table = classes.table(run.project_id)
-    fields: dict = {"key": key(run, fingerprints.fingerprint(one.pk for one in truth), table)}
-    case = lay_out(run, truth)
+def work_out(run: Run, truth: Truth, progress: Progress) -> Score:
+    fields: dict = {"key": key(run, truth, classes.table(run.project_id))}
+    case = lay_out(run, truth.lay_out(run))
     try:
         rest = Scheme.of(run.spec).score(case, progress).model_dump()
         fields |= {"values": rest.pop("values"), "rest": rest, "problem": ""}
@@ -83,15 +81,11 @@ def work_out(run: Run, truth: Sequence[LabelRevision], progress: Progress) -> Sc
     return Score.objects.update_or_create(run=run, defaults=fields)[0]
 
 
-def lay_out(run: Run, truth: Sequence[LabelRevision]) -> Case:
-    files = as_folder(run.version, truth)
-    # Classes are matched by name, so those renamed since the run go by the names that it knew.
-    if known := run.known_classes():
-        names = [*known, *read_class_names(files[CLASS_LIST])[len(known) :]]
-        listing = "".join(f"{name}\n" for name in names)
-        files[CLASS_LIST] = blobs.store_bytes(run.project_id, listing.encode())
-    result, source = blobs.by_path(run.files.all()), blobs.by_path(run.version.files.all())
-    return Case(*map(blobs.lay_out, (result, files, source)))
+def lay_out(run: Run, truth: Path) -> Case:
+    result = blobs.lay_out(blobs.by_path(run.files.all()))
+    if Scheme.of(run.spec).source_name is None:
+        return Case(result, truth)
+    return Case(result, truth, blobs.lay_out(blobs.by_path(run.version.files.all())))
 
 
 def _ask_for(run: Run, row: Score | None) -> str:

@@ -1,6 +1,7 @@
 """Making a report of any kind on a worker, and reading it afterwards."""
 
 import pkgutil
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,9 @@ from webapp.datasets import blobs, downloads
 from webapp.names import safe_name
 from webapp.projects.access import get_record
 from webapp.projects.models import Project, Right, User
-from webapp.reports.models import Report, ReportFile
+from webapp.reports import results, truths
+from webapp.reports.models import Report, ReportedRun, ReportFile
+from webapp.runs.models import Run
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
@@ -38,7 +41,7 @@ def start(
     project: Project, author: User, title: str, builder: str, request: dict[str, Any]
 ) -> Report:
     """Queue a report. `builder` names a function of the report and a Progress, which returns a
-    Document and may set the report's `truth`."""
+    Document."""
     task = enqueue(f"{__name__}:perform", Lane.SHORT, urgent=True)
     return project.reports.create(
         author=author, title=title[:300], builder=builder, request=request, task=task
@@ -60,6 +63,27 @@ def perform(attempt: Attempt) -> None:
         ReportFile.objects.bulk_create(
             ReportFile(report=report, path=path, blob=blob) for path, blob in stored.items()
         )
+
+
+@transaction.atomic
+def note_truth(report: Report, runs: Sequence[Run], truth: Mapping[Run, truths.Truth]) -> None:
+    prints = truths.fingerprints(truth)
+    report.runs.all().delete()  # An earlier attempt's.
+    ReportedRun.objects.bulk_create(
+        ReportedRun(report=report, run=run, truth=prints[run]) for run in set(runs)
+    )
+
+
+def moved_on(reports: Sequence[Report]) -> dict[Report, list[str]]:
+    """For each report, the names of the cases whose truth has changed since it was made."""
+    noted = ReportedRun.objects.filter(report__in=reports)
+    runs = Run.objects.filter(pk__in=noted.values("run")).select_related("dataset").in_bulk()
+    now = truths.fingerprints(truths.of(runs.values()))
+    moved: dict[int, set[str]] = {report.pk: set() for report in reports}
+    for report_id, run_id, then in noted.values_list("report", "run", "truth"):
+        if now[runs[run_id]] != then:
+            moved[report_id].add(results.case_name(runs[run_id]))
+    return {report: sorted(moved[report.pk]) for report in reports}
 
 
 def get_report(request: HttpRequest, report_id: int, right: Right = Right.VIEW) -> Report:

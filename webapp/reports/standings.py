@@ -1,4 +1,4 @@
-"""How each capture's current result stands against the project's thresholds."""
+"""How each case's current result stands against the project's thresholds."""
 
 from dataclasses import dataclass
 

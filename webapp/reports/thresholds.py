@@ -12,7 +12,7 @@ SCORED_JOBS = {name: job for name, job in JOBS.items() if job.scoring}
 
 
 def of(project: Project, job: Job) -> dict[str, float]:
-    """Measure -> the least that each capture must score."""
+    """Measure -> the least score, or the most error."""
     standard = project.standards.filter(job=job.name).first()
     return standard.thresholds if standard else dict(Scheme.of(job).default_thresholds)
 
@@ -25,6 +25,6 @@ def change(project: Project, job: Job, thresholds: Mapping[str, float]) -> None:
 def scored_job(name: str) -> Job:
     if name not in SCORED_JOBS:
         raise InputError(
-            f"The job “{name}” has no scores.", mend=f"Choose {' or '.join(SCORED_JOBS)}."
+            f"The job “{name}” has no scores.", mend=f"Choose from {', '.join(SCORED_JOBS)}."
         )
     return SCORED_JOBS[name]

@@ -15,7 +15,7 @@ from pipelines.reporting.scheme import Scheme
 from webapp.annotations.access import check_sighted
 from webapp.projects.access import get_project, signed_in
 from webapp.projects.models import Project, Right
-from webapp.reports import choosing, fingerprints, results, snapshots, thresholds
+from webapp.reports import choosing, results, snapshots, thresholds
 from webapp.reports.forms import ReportForm, ThresholdsForm
 from webapp.reports.thresholds import SCORED_JOBS
 
@@ -30,7 +30,7 @@ def reports_page(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "project": project,
         "page": page,
-        "reports": fingerprints.moved_on(list(page)).items(),
+        "reports": snapshots.moved_on(list(page)).items(),
         "is_busy": any(report.task.is_active for report in page),
         "standards": [(job, _standard(project, job)) for job in SCORED_JOBS.values()],
     }
@@ -38,7 +38,7 @@ def reports_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def new_report(request: HttpRequest, project_id: int) -> HttpResponse:
-    """Of the project, or with ?capture= or ?run= of one capture."""
+    """Of the project, or with ?capture= or ?run= of one dataset."""
     project = get_project(request, project_id, Right.RUN)
     check_sighted(request, project)
     run = _named(results.scorable(project), request.GET.get("run"))
@@ -56,6 +56,7 @@ def new_report(request: HttpRequest, project_id: int) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
     context = {"project": project, "capture": capture, "form": form, "job": job, "jobs": jobs}
+    context["noun"] = Scheme.of(job).noun
     return render(request, "reports/new.html", context)
 
 
@@ -72,7 +73,7 @@ def report_page(request: HttpRequest, report_id: int) -> HttpResponse:
     if not report.task.has_succeeded:
         return render(request, "reports/progress.html", context)
     context["document"] = snapshots.document_of(report)
-    context["moved_on"] = some(fingerprints.moved_on([report])[report])
+    context["moved_on"] = some(snapshots.moved_on([report])[report])
     return render(request, "reports/report.html", context)
 
 
@@ -88,19 +89,18 @@ def repeat_report(request: HttpRequest, report_id: int) -> HttpResponse:
 
 def edit_thresholds(request: HttpRequest, project_id: int, job_name: str) -> HttpResponse:
     project, job = get_project(request, project_id, Right.REVIEW), _job(job_name)
-    form = ThresholdsForm(request.POST or None, job, initial=thresholds.of(project, job))
+    form = ThresholdsForm(request.POST or None, job, thresholds.of(project, job))
     if form.is_valid():
         thresholds.change(project, job, form.thresholds())
         messages.success(request, "The thresholds are saved. New reports will use them.")
         return redirect("reports", project.pk)
-    return render(
-        request, "reports/thresholds.html", {"project": project, "job": job, "form": form}
-    )
+    context = {"project": project, "job": job, "noun": Scheme.of(job).noun, "form": form}
+    return render(request, "reports/thresholds.html", context)
 
 
-def _standard(project: Project, job: Job) -> list[tuple[str, float]]:
-    least = thresholds.of(project, job)
-    return [(one.title, least[one.key]) for one in Scheme.of(job).goals if one.key in least]
+def _standard(project: Project, job: Job) -> list[tuple[str, str]]:
+    own = thresholds.of(project, job)
+    return [(one.title, one.demand(own[one.key])) for one in Scheme.of(job).goals if one.key in own]
 
 
 def _job(name: str) -> Job:
