@@ -190,6 +190,7 @@ FRAGMENTS = Job(
     output_kind="instances",
     run="pipelines.fragments.run:run",
     is_slow=True,
+    scoring="pipelines.reporting.schemes:FRAGMENTS",
     trainers=TRAINERS,
     prefers_model=True,
 )

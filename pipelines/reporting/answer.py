@@ -96,7 +96,7 @@ def _comparison_verdict(study: Study, judged: Sequence[Entry]) -> tuple[str, str
 def _judged_scores(study: Study, entry: Entry) -> str:
     judged = [measure for measure in study.measures if measure.key in study.thresholds]
     scores = [(measure, cells.number(entry.value(measure), measure.notation)) for measure in judged]
-    return some([f"{one.title} {cell.text}" for one, cell in scores if cell.value is not None])
+    return some([f"{cell.text} in {one.title}" for one, cell in scores if cell.value is not None])
 
 
 def _standard(study: Study) -> str:
@@ -106,7 +106,8 @@ def _standard(study: Study) -> str:
         if (threshold := study.thresholds.get(one.key)) is not None
     ]
     words = "Scores compare a result with ground truth"
-    words += ", and 1 is a perfect match." if study.headlines[0].notation == SCORE else "."
+    is_plain = all(one.notation == SCORE for one in study.headlines)
+    words += ", and 1 is a perfect match." if is_plain else "."
     if terms:
         words += f" The standard is that each {study.noun} has {some(terms, len(terms))}."
     judged = map(study.scheme.measure, study.thresholds)

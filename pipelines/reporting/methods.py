@@ -21,14 +21,16 @@ def method_title(job: Job, result: Mapping[str, Any]) -> str:
     if is_made_from_labels(result):
         return "Made from labels"
     titles = {"auto": "Automatic"} | {trainer.method: trainer.title for trainer in job.trainers}
-    title = (titles | _labels(fields["method"])).get(settings["method"], settings["method"])
+    method = result.get("method", settings["method"])  # What "auto" came to, where it says.
+    title = (titles | _labels(fields["method"])).get(method, method)
     if model := result.get("model"):
         title += f", {model['name']}"
-    unnamed = {*_NOT_VARIATIONS, *Scheme.of(job).circumstances}
+    variations = Scheme.of(job).variations
     changes = [
         _change(field, settings[name])
         for name, field in fields.items()
-        if name not in unnamed and settings.get(name, field.default) != field.default
+        if name in (fields.keys() - _NOT_VARIATIONS if variations is None else variations)
+        and settings.get(name, field.default) != field.default
     ]
     return f"{title} ({', '.join(changes)})" if changes else title
 

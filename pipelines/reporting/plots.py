@@ -33,8 +33,8 @@ _LONGEST_LABEL = 32
 # More rows than this are not named.
 _MOST_ROWS = 12
 
-# Label -> x and y, each (N,).
-Series = Mapping[str, tuple[ArrayLike, ArrayLike]]
+Points = tuple[ArrayLike, ArrayLike]  # x and y, each (N,)
+Series = Mapping[str, Points]
 
 
 def estimates(rows: Sequence[tuple[str, Estimate]], threshold: float | None = None) -> Picture:
@@ -82,12 +82,16 @@ def scores(
         return _picture(axes, list(series))
 
 
-def curves(series: Series, x_title: str, y_title: str, *, is_log: bool = False) -> Picture:
+def curves(
+    series: Series, x_title: str, y_title: str, *, is_log: bool = False, truth: Points | None = None
+) -> Picture:
     """Lines of a share against a size on a logarithmic axis, or else against another share."""
     with _plot(_TALL) as axes:
         for index, (x, y) in enumerate(series.values()):
             colour, dashes = _COLOURS[index % len(_COLOURS)], _DASHES[index % len(_DASHES)]
             axes.plot(x, y, c=colour, ls=dashes, lw=1.5)
+        if truth:
+            axes.plot(*truth, c=_QUIET, lw=5, alpha=0.3, zorder=1.9)
         if is_log:
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
@@ -98,7 +102,7 @@ def curves(series: Series, x_title: str, y_title: str, *, is_log: bool = False) 
             axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set(xlabel=x_title, ylabel=y_title, ylim=(-0.01, 1.01))
-        return _picture(axes, list(series))
+        return _picture(axes, [*series, "Ground truth"] if truth else list(series))
 
 
 def errors(series: Series, x_title: str, y_title: str) -> Picture:

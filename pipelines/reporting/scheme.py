@@ -93,7 +93,8 @@ class Shortfall:
     def __str__(self) -> str:
         measure = self.measure
         value, demand = measure.notation.text(self.value), measure.demand(self.threshold)
-        return f"{measure.title} {value} where {demand} is needed"
+        verb = "allowed" if measure.aim == Aim.AT_MOST else "needed"
+        return f"{value} in {measure.title} where {demand} is {verb}"
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,8 @@ class Scheme:
     # What the truth and the job's input are called in a folder that holds both.
     truth_name: str = "truth"
     source_name: str | None = "capture"
-    # Settings that describe the case, and make no other method.
-    circumstances: tuple[str, ...] = ()
+    # The settings that make another method, where most only describe the case.
+    variations: tuple[str, ...] | None = None
     # Raise it when the scorer changes, and stored scores are worked out again.
     version: int = 1
 

@@ -79,6 +79,7 @@ FRAGMENTS = Scheme(
     noun="photo set",
     truth_name="annotations.json",
     source_name="images",
+    variations=(),
 )
 MEASURE = Scheme(
     measures=(
@@ -100,6 +101,7 @@ MEASURE = Scheme(
     part=None,
     truth_name=TRUTH_FILE,
     source_name=None,
+    variations=(),
 )
 SHAPES = Scheme(
     measures=(
@@ -119,4 +121,5 @@ SHAPES = Scheme(
     part="query",
     truth_name=TRUTH_FILE,
     source_name=None,
+    variations=(),
 )

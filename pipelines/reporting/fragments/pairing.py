@@ -45,9 +45,11 @@ class Pairing:
 
     def _outside(self, size: tuple[int, int]) -> np.ndarray:
         """What lies beyond the region of interest. The result's lumps are cut off there too."""
-        if not (corners := self.record["settings"].get("region")):
+        settings = self.record["settings"]
+        if not settings["region"]:
             return np.zeros(size[::-1], bool)
-        region = fill([np.array(corners)], size)
+        scale = size[0] / (settings["photo_size"] or size)[0]
+        region = fill([np.reshape(settings["region"], (-1, 2)) * scale], size)
         outside = np.ones(size[::-1], bool)
         outside[region.window] = ~region.mask
         return outside

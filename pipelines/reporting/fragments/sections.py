@@ -41,14 +41,15 @@ Detailed = dict[Entry, Details]
 def sections(study: Study, progress: Progress) -> Findings:
     details = {entry: Details(**entry.scores.details) for entry in study.worst_first(study.entries)}
     lumps: list[Block] = [_found_and_false(study, details), _covered(study, details)]
+    curves = list(_curves(study, details))
     sizes: list[Block] = [
-        *_curves(study, details),
+        *curves,
         _sizes(study, details),
         _passing(study, details),
     ]
     worst = _worst_section(study, details, progress)
     own = [Section(title="Lumps", blocks=lumps), Section(title="Sizes", blocks=sizes), worst]
-    return Findings(own, worst.first_pictures())
+    return Findings(own, curves[0])
 
 
 def _groups(study: Study, details: Detailed) -> Iterator[tuple[Row, Tally]]:
@@ -88,14 +89,13 @@ def _curves(study: Study, details: Detailed) -> Iterator[Gallery]:
     for name in list(dict.fromkeys(entry.name for entry in details))[:_MOST_PICTURED]:
         own = {entry.method: details[entry] for entry in study.entries if entry.name == name}
         first = next(iter(own.values()))
-        sizes = {
-            method: np.multiply(one.sizes, first.true_sizes[-1] / one.true_sizes[-1])
+        shares = np.linspace(0, 1, len(first.true_sizes))
+        series = {
+            method: (np.multiply(one.sizes, first.true_sizes[-1] / one.true_sizes[-1]), shares)
             for method, one in own.items()
         }
-        shares = np.linspace(0, 1, len(first.true_sizes))
-        series = {label: (x, shares) for label, x in (sizes | {_TRUTH: first.true_sizes}).items()}
-        x_title = f"Equivalent diameter ({first.unit})"
-        plot = plots.curves(series, x_title, "Area that passes", is_log=True)
+        titles = f"Equivalent diameter ({first.unit})", "Area that passes"
+        plot = plots.curves(series, *titles, is_log=True, truth=(first.true_sizes, shares))
         yield Gallery(title=f"Passing curves of {name}", pictures=[plot])
 
 

@@ -64,7 +64,7 @@ def _object_counts(study: Study, details: Detailed) -> Table:
 def _photos(study: Study, details: Detailed) -> Table:
     photos = [(entry, *photo) for entry in study.entries for photo in details[entry].photos.items()]
     photos.sort(key=lambda photo: (math.isnan(iou := photo[2]["photo_iou"]), iou))
-    keys = list(photos[0][2]) if photos else []
+    keys = [one.key for one in study.scheme.measures if photos and one.key in photos[0][2]]
     rows: list[Row] = [
         [*study.naming(entry), name, *(cells.score(values[key]) for key in keys)]
         for entry, name, values in photos

@@ -5,13 +5,10 @@ import os
 import sys
 
 import numpy as np
-import openpyxl
 import pytest
 
 from pipelines.core.errors import InputError
-from pipelines.core.job import Order
-from pipelines.core.result import execute, file_sha256
-from pipelines.evaluate.spec import EVALUATE
+from pipelines.core.result import file_sha256
 from pipelines.exchange.label_set import LabelSet
 from pipelines.exchange.writing import write_labels
 from pipelines.files.geometry_io import read_geometry
@@ -44,20 +41,6 @@ def bar(length):
     return np.tile(np.arange(20) < length, (10, 1))
 
 
-@pytest.fixture
-def evaluate(tmp_path):
-    def evaluate(results, truth, **settings):
-        parsed = EVALUATE.parse_settings({"truth": truth, **settings})
-        execute(EVALUATE, Order(results, tmp_path / "report"), parsed, overwrite=True)
-        return json.loads((tmp_path / "report/scores.json").read_text())
-
-    return evaluate
-
-
-def sheet(tmp_path, name):
-    return list(openpyxl.load_workbook(tmp_path / "report/report.xlsx")[name].values)
-
-
 def test_empty_masks_and_missing_ones_are_left_out_and_said_to_be(tmp_path, evaluate):
     true_masks = {"a.jpg": bar(10), "b.jpg": bar(0), "c.jpg": bar(10), "d.jpg": bar(10)}
     truth = labelled(tmp_path / "axe/truth", [1, 1, 1, 0, UNSURE], true_masks)
@@ -68,7 +51,7 @@ def test_empty_masks_and_missing_ones_are_left_out_and_said_to_be(tmp_path, eval
     assert (one["values"]["iou"], one["values"]["photo_iou"]) == pytest.approx((2 / 3, 0.9))
     assert one["details"]["photos"]["b.png"]["photo_iou"] is None
     assert "no mask for 1 labelled photo (d.png)" in scores["cautions"][0]
-    assert scores["answer"].endswith("Surface IoU 0.6667 where at least 0.95 is needed.")
+    assert scores["answer"].endswith("0.6667 in Surface IoU where at least 0.95 is needed.")
 
 
 def test_faces_are_weighed_by_area_where_the_capture_is_at_hand(tmp_path, evaluate, masked_vase):
@@ -143,15 +126,15 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, evaluate, surface
     assert not (tmp_path / "report").exists()
 
 
-def test_parts_are_scored_class_by_class_and_matched_by_name(tmp_path, evaluate):
+def test_parts_are_scored_class_by_class_and_matched_by_name(tmp_path, evaluate, sheet):
     truth = labelled(tmp_path / "truth", [1, 1, 1, 2, 2], None, ("background", "body", "panel"))
     classes = ("background", "dish", "Panel", "body")
     out = result(tmp_path / "out", [3, 3, 2, 2, 1], None, classes, job="parts")
     values = evaluate(out, truth)["results"][0]["values"]
     assert (values["accuracy"], values["macro_f1"]) == pytest.approx((0.6, (0.8 + 0.5) / 2))
-    assert sheet(tmp_path, "Confusion") == [
+    assert sheet("Confusion") == [
         ("True class", "body", "panel", "dish"),
         ("body", 2, 1, 0),
         ("panel", 0, 1, 1),
     ]
-    assert sheet(tmp_path, "Each class")[3] == ("dish", 0, 0, None, 0, 0)
+    assert sheet("Each class")[3] == ("dish", 0, 0, None, 0, 0)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pipelines.scoring.intervals import mean_interval, share_interval
+from pipelines.scoring.intervals import mean_interval, rate_interval, share_interval
+from pipelines.scoring.resampling import resampled_intervals
 
 
 def test_a_means_interval_is_students():
@@ -13,6 +14,21 @@ def test_a_means_interval_is_students():
     assert estimate.count == 4
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert (estimate.low, estimate.high) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("hits", [0, 7, 20])
+def test_a_rates_interval_is_the_exact_binomial_one(hits):
+    estimate = rate_interval([True] * hits + [False] * (20 - hits))
+    expected = stats.binomtest(hits, 20).proportion_ci()
+    assert (estimate.value, estimate.low, estimate.high) == pytest.approx((hits / 20, *expected))
+
+
+def test_resampled_photos_give_the_interval_of_a_pooled_score():
+    photos = np.random.default_rng(1).normal(size=200).tolist()
+    intervals = resampled_intervals(photos, lambda drawn: {"mean": np.mean(drawn), "fixed": 1})
+    expected = stats.ttest_1samp(photos, 0).confidence_interval()
+    assert intervals == {"mean": pytest.approx(expected, abs=0.02)}
+    assert resampled_intervals(photos[:4], lambda drawn: {"mean": np.mean(drawn)}) == {}
 
 
 def test_an_interval_stays_within_what_the_measure_can_be():
