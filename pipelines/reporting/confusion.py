@@ -16,16 +16,14 @@ def confusion_blocks(
 ) -> list[Block]:
     """`matrix` (K, K) has a row for each true class. `counted` is what it counts, in the plural."""
     totals = matrix.sum(axis=1)
-    used = np.flatnonzero(totals + matrix.sum(axis=0))
+    present, used = (np.flatnonzero(n).tolist() for n in (totals, totals + matrix.sum(axis=0)))
 
     def cell(true: int, given: int) -> Cell:
         count = round(float(matrix[true, given]))
         # The root keeps rare mistakes visible.
         return as_cell(count).model_copy(update={"shade": math.sqrt(count / totals[true])})
 
-    rows: list[Row] = [
-        [names[true], *(cell(true, given) for given in used)] for true in np.flatnonzero(totals)
-    ]
+    rows: list[Row] = [[names[true], *(cell(true, given) for given in used)] for true in present]
     columns = ["True class", *(names[value] for value in used)]
     note = f"Each row is a true class, and says how many of its {counted} were given each class."
     if len(used) <= _MOST_CLASSES_SHOWN:

@@ -1,11 +1,16 @@
-"""Ground truth for the tests of reports, made from a run's own labels."""
+"""Making and reading reports, and ground truth for them from a run's own labels."""
+
+import csv
+import io
 
 import numpy as np
 
 from pipelines.files.labels import Labels, Runs
+from tests.webapp.cast import unzipped, work
 from webapp.annotations import revisions
 from webapp.datasets import blobs
 from webapp.projects import classes
+from webapp.reports.models import Report
 
 
 def surface_labels(run):
@@ -27,3 +32,21 @@ def import_truth(run, wrong_share=0.0):
     labels[kept[: round(wrong_share * len(kept))]] = 0
     item, content = content_of(run, labels)
     return revisions.import_labels(item, run.author, content)
+
+
+def report_on(person, project, **ask):
+    response = person.api("post", f"/projects/{project.pk}/reports", ask)
+    assert response.status_code == 202, response.json()
+    work()
+    report = Report.objects.get(pk=response.json()["id"])
+    assert report.task.has_succeeded, report.task.error
+    return report
+
+
+def download(person, report, kind):
+    return person.api("get", f"/reports/{report.pk}/download/{kind}")
+
+
+def table_of(person, report, name):
+    text = unzipped(download(person, report, "csv"))[f"{name}.csv"].decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))

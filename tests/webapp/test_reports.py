@@ -1,14 +1,18 @@
-import csv
-import io
-
 import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from pipelines.reporting.labelling import scores as scorer
-from tests.webapp.cast import Person, files_in, unzipped, work
-from tests.webapp.reporting import content_of, import_truth, surface_labels
+from tests.webapp.cast import Person, files_in, work
+from tests.webapp.reporting import (
+    content_of,
+    download,
+    import_truth,
+    report_on,
+    surface_labels,
+    table_of,
+)
 from webapp.annotations import revisions
 from webapp.annotations.models import Assignment, LabelState
 from webapp.parts import starting
@@ -16,24 +20,6 @@ from webapp.projects import classes, people
 from webapp.projects.models import Role
 from webapp.reports import snapshots, standings
 from webapp.reports.models import Report
-
-
-def report_on(person, project, **ask):
-    response = person.api("post", f"/projects/{project.pk}/reports", ask)
-    assert response.status_code == 202, response.json()
-    work()
-    report = Report.objects.get(pk=response.json()["id"])
-    assert report.task.has_succeeded, report.task.error
-    return report
-
-
-def download(person, report, kind):
-    return person.api("get", f"/reports/{report.pk}/download/{kind}")
-
-
-def table_of(person, report, name):
-    text = unzipped(download(person, report, "csv"))[f"{name}.csv"].decode("utf-8-sig")
-    return list(csv.DictReader(io.StringIO(text)))
 
 
 def annotator(project, name):

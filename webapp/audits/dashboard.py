@@ -1,7 +1,6 @@
 """What a manager needs to know of a project today, in a fixed number of queries."""
 
 from collections.abc import Callable
-from itertools import accumulate
 from typing import TypeVar
 
 from django.db.models import Count, Exists, F, IntegerField, Model, OuterRef, QuerySet, Sum
@@ -69,12 +68,6 @@ class Dashboard(Schema):
         """As "2 captures, 1 library, 96 photos"."""
         kinds = (counted(count, Dataset.Kind(kind).label) for kind, count in self.kinds.items())
         return ", ".join([*kinds, counted(self.photos, "photo")])
-
-    @property
-    def state_spans(self) -> list[tuple[str, float, float]]:
-        """Each state, with where its part of a bar begins and how long it is, in per cent."""
-        shares = [100 * count / sum(self.states.values()) for count in self.states.values()]
-        return list(zip(self.states, accumulate(shares, initial=0), shares, strict=False))
 
 
 def of_project(project: Project, user: User) -> Dashboard:

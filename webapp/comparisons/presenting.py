@@ -134,7 +134,6 @@ def _confusion(agreement: Agreement, classes: list[str]) -> list[tuple[str, list
         count = matrix[true][given]
         # Rounded down, so that 100% is never shown for less.
         percent = 1000 * count // (sum(matrix[true]) or 1) / 10
-        shade = percent**0.5  # The root makes a small share of errors visible.
-        return {"count": count, "percent": percent, "shade": shade, "is_right": true == given}
+        return {"count": count, "percent": percent, "is_right": true == given}
 
     return [(classes[true], [cell(true, given) for given in present]) for true in present]

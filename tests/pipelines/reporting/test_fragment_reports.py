@@ -1,8 +1,5 @@
 """`facetry evaluate` on discs, which Otsu's method outlines almost exactly."""
 
-import json
-
-import numpy as np
 import pytest
 
 from pipelines.core.errors import InputError
@@ -11,22 +8,10 @@ from pipelines.core.result import execute
 from pipelines.files.photos import turn_back
 from pipelines.fragments.spec import FRAGMENTS
 from tests import belts
+from tests.outlines import coco
 
 SHOWN = belts.DISCS[:5]
 UNSEEN = (250, 100, 40)
-
-
-def coco(photos):
-    turns = np.exp(2j * np.pi * np.arange(64) / 64)
-    width, height = belts.SIZE
-    images = [{"id": name, "file_name": name, "width": width, "height": height} for name in photos]
-    annotations = [
-        {"image_id": name, "category_id": 1, "segmentation": [outline.view(float).tolist()]}
-        for name, discs in photos.items()
-        for outline in (complex(x + 0.5, y + 0.5) + radius * turns for x, y, radius in discs)
-    ]
-    categories = [{"id": 1, "name": "ore"}]
-    return json.dumps({"images": images, "annotations": annotations, "categories": categories})
 
 
 @pytest.fixture
@@ -55,7 +40,7 @@ def test_lumps_are_counted_and_sized_against_a_coco_file(tmp_path, split, evalua
     assert "in D80 error where at most 10% is allowed" in scores["answer"]
     assert "no outlines for 1 labelled photo (c.jpg)" in scores["cautions"][0]
     assert [row[1:5] for row in sheet("Photos")[1:]] == [("a.jpg", 4, 1, 1), ("b.jpg", 5, 0, 0)]
-    assert sheet("Sizes")[4][1:] == pytest.approx(("Top size", 120, 160, -0.25), rel=0.05)
+    assert sheet("Sizes")[4][2:] == pytest.approx((120, 160, -0.25), rel=0.05)
     assert not any("--input" in str(row) for row in sheet("Summary"))
 
 

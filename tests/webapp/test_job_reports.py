@@ -1,0 +1,64 @@
+"""Reports on photo sets and libraries, and what the dashboard and audits make of those."""
+
+import pytest
+
+from tests import belts
+from tests.outlines import coco
+from tests.webapp.cast import work
+from tests.webapp.reporting import report_on, table_of
+
+
+def refusal(person, project, **ask):
+    return person.api("post", f"/projects/{project.pk}/reports", ask).json()["detail"]
+
+
+def import_outlines(person, photo_set, discs):
+    project = photo_set.project
+    files = person.upload(project, {"annotations.json": coco({"a.jpg": discs}).encode()})
+    order = {"capture": photo_set.pk, "files": files}
+    person.api("post", f"/projects/{project.pk}/label-imports", order)
+    work()
+
+
+@pytest.fixture
+def sized(owner, project):
+    photo = belts.jpeg(belts.belt(belts.DISCS[:5]))
+    [photo_set] = owner.deliver(project, {"belt/a.jpg": photo}, kind="photos")
+    return owner.finish(owner.start(photo_set, "fragments", method="otsu"))
+
+
+def test_lumps_are_scored_against_approved_outlines(owner, project, sized):
+    assert "Approve or import outlines" in refusal(owner, project, job="fragments")
+    import_outlines(owner, sized.dataset, belts.DISCS[1:5])
+    # A set that has grown keeps its result, and one that was never sized is for another job.
+    owner.deliver(project, {"b.jpg": belts.jpeg()}, sized.dataset)
+    owner.deliver(project, {"facade/a.jpg": belts.jpeg()}, kind="photos")
+    report = report_on(owner, project, job="fragments")
+    assert (report.title, report.tone) == ("belt", "success")
+    [photo] = table_of(owner, report, "Photos")
+    assert [photo[key] for key in ("Photo set", "Found", "False")] == ["belt", "4", "1"]
+    assert "Surface" not in table_of(owner, report, "Annotation progress")[0]
+
+    import_outlines(owner, sized.dataset, belts.DISCS[:5])
+    assert owner.api("get", f"/reports/{report.pk}").json()["truth_moved_on"] == ["belt"]
+
+
+def test_the_dashboard_holds_errors_to_their_most_and_audits_leave_photo_sets_out(
+    owner, project, sized
+):
+    import_outlines(owner, sized.dataset, belts.DISCS[1:5])
+    form = f"/projects/{project.pk}/thresholds/fragments"
+    owner.browser.post(form, {"small_false": "12.5", "f1": "0.5"})
+    assert 'value="12.5"' in owner.browser.get(form).text
+    thresholds = owner.api("get", f"/projects/{project.pk}/thresholds").json()["fragments"]
+    assert thresholds == {"small_false": 0.125, "f1": 0.5}
+
+    assert "1 photo set, 1 photo" in owner.browser.get(f"/projects/{project.pk}/dashboard").text
+    work()
+    board = owner.api("get", f"/projects/{project.pk}/dashboard").json()
+    [entry] = board["below_threshold"]["entries"]
+    assert entry["detail"].endswith("25.00% in False small lumps where at most 12.5% is allowed")
+    assert (board["states"], board["results_to_review"]["count"]) == ({}, 0)
+    audit = owner.api("post", f"/projects/{project.pk}/audits", {"job": "fragments"})
+    assert "cannot be audited" in audit.json()["detail"]
+    assert owner.browser.get(f"/runs/{sized.pk}/compare").status_code == 404
