@@ -5,7 +5,20 @@ import { closest, on, showFailure } from "./dom";
 
 type Widget = { start(root: HTMLElement): void | Promise<void> };
 
-Object.assign(htmx.config, { allowEval: false, includeIndicatorStyles: false });
+Object.assign(htmx.config, {
+  allowEval: false,
+  includeIndicatorStyles: false,
+  attributesToSettle: ["class"],
+});
+
+// The content security policy forbids `style` attributes, so templates write `data-style`.
+function applyStyles(): void {
+  for (const element of document.querySelectorAll<HTMLElement>("[data-style]:not([style])")) {
+    element.style.cssText = element.dataset.style as string;
+  }
+}
+applyStyles();
+new MutationObserver(applyStyles).observe(document.body, { childList: true, subtree: true });
 
 for (const root of document.querySelectorAll<HTMLElement>("[data-widget]")) {
   import(`./pages/${root.dataset.widget}.ts`)

@@ -4,22 +4,22 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
-from ninja.security import django_auth
 
 from pipelines import __version__
 from pipelines.core.errors import InputError
-from webapp.projects.api import TokenAuth
+from webapp.projects.api import PageAuth, TokenAuth
 
 api = NinjaAPI(
     title="Facetry",
     version=__version__,
     description="Upload captures, run jobs on them and download the results. Send a token from "
     "your account page as `Authorization: Bearer TOKEN`. A refusal's `detail` says why.",
-    auth=[TokenAuth(), django_auth],
+    auth=[TokenAuth(), PageAuth()],
     urls_namespace="api",
 )
 for module in (
     "projects.api",
+    "projects.account_api",
     "projects.labelling_api",
     "datasets.tus",
     "datasets.api",

@@ -114,16 +114,14 @@ def add_user(
 ) -> None:
     open_site(data)
     from webapp.projects import people
-    from webapp.projects.models import Token
 
-    user = people.let_in_again(name) if exists else people.add_user(name)
-    if is_operator:
-        people.change_account(None, user, is_operator=True)
+    user = people.find_user(name) if exists else people.add_user(name)
+    people.change_account(None, user, is_active=True, is_operator=is_operator or user.is_operator)
     print(f"To set the password of {user}, open this path on the server within a week:")
-    print(people.welcome_path(user))
+    print(people.reset_path(None, user))
     if with_token:
         print("API token:")
-        print(Token(user=user, name="facetry adduser").issue())
+        print(people.issue_token(None, user, "facetry adduser"))
 
 
 def open_site(data: Path | None) -> Path:

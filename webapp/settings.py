@@ -123,6 +123,15 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
+# Without a host, no mail is sent, and the operator resets passwords.
+EMAIL_HOST = os.environ.get("FACETRY_MAIL_HOST", "")
+EMAIL_PORT = int(os.environ.get("FACETRY_MAIL_PORT") or 587)
+EMAIL_HOST_USER = os.environ.get("FACETRY_MAIL_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("FACETRY_MAIL_PASSWORD", "")
+EMAIL_USE_SSL = EMAIL_PORT == 465
+EMAIL_USE_TLS = not EMAIL_USE_SSL and os.environ.get("FACETRY_MAIL_PLAIN") != "1"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = os.environ.get("FACETRY_MAIL_FROM") or f"facetry@{ALLOWED_HOSTS[-1]}"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"

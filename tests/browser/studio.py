@@ -20,7 +20,7 @@ class Studio:
 
     def __init__(self, server, folder, photos):
         self.server = server
-        _, self.welcome, _, token = server.add_user("manager")
+        _, self.welcome, _, token = server.add_user("manager", "--operator")
         self.api = server.api(token)
         x, y, radius = DISC
         for number in range(photos):

@@ -38,7 +38,8 @@ def test_a_manager_invites_assigns_and_reviews(site, facetry):
     api, vase = site[0], ("--capture", "vase")
     photo = api.get("/captures/1/labels").json()["items"][1]["name"]
 
-    assert "Join Museum" in api.get(facetry("invite").strip()).text
+    assert "Join Museum" in api.get(facetry("invite").splitlines()[0]).text
+    assert "manager\tmade a link that invites 1 annotator" in facetry("activity")
     facetry("assign", "manager", "--photos", photo, *vase)
     assert api.get("/work").json()["items"][0]["total"] == 1
     facetry("assign", "manager", "--end", *vase)

@@ -27,6 +27,13 @@ def outsider():
 
 
 @pytest.fixture
+def operator():
+    person = Person("operator")
+    people.change_account(None, person.user, is_operator=True)
+    return person
+
+
+@pytest.fixture
 def project(owner):
     return people.create_project(owner.user, "Museum")
 

@@ -17,10 +17,10 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from tests.webapp.cast import TUS, Person
+from tests.webapp.cast import TUS
 from tests.webapp.route_tables import TABLES, needs, parameters
 from webapp.api import api
-from webapp.projects.models import RIGHTS, Role, User
+from webapp.projects.models import RIGHTS, Role
 
 
 def routes(resolver=None, prefix=""):
@@ -49,9 +49,7 @@ def refusal(need, who):
 
 
 @pytest.fixture
-def everyone(owner, viewer, outsider, member):
-    operator = Person("operator")
-    User.objects.filter(username="operator").update(is_operator=True)
+def everyone(owner, viewer, outsider, operator, member):
     known = {"owner": owner, "viewer": viewer, "outsider": outsider, "operator": operator}
     return known | {role: member(role, role) for role in Role.values if role not in known}
 

@@ -19,6 +19,7 @@ def roles(project):
 
 
 def test_a_link_admits_as_many_as_it_has_places(owner, outsider, project):
+    people.change_account(None, owner.user, admits_newcomers=True)
     link = invite(owner, project, places=2)["link"]
     owner.browser.post(link)
     outsider.browser.get(link)
@@ -45,3 +46,12 @@ def test_a_link_ends_when_revoked_lapsed_or_its_author_leaves(owner, member, pro
     people.set_role(project, "owner", Role.VIEWER)
 
     assert {Client().get(each["link"]).status_code for each in (revoked, lapsed, orphaned)} == {404}
+
+
+def test_a_link_makes_no_account_until_the_operator_allows_it(owner, outsider, project):
+    invitation = invite(owner, project, places=2)
+    page = Client().post(invitation["link"], {"username": "volunteer", **PASSWORDS})
+    outsider.browser.post(invitation["link"])
+    assert "You need an account" in page.text
+    assert not invitation["makes_accounts"]
+    assert roles(project) == {"owner": "owner", "outsider": "annotator"}

@@ -12,6 +12,7 @@ from webapp.annotations.access import covering, is_blind_on
 from webapp.annotations.models import Assignment, LabelRevision, LabelState, Sheet
 from webapp.annotations.truth import drawn_in
 from webapp.datasets.models import Dataset, Item
+from webapp.projects.access import projects_of
 from webapp.projects.models import RIGHTS, Project, Right, Role, User
 
 _ANNOTATING_ROLES = [role for role in Role if Right.ANNOTATE in RIGHTS[role]]
@@ -74,7 +75,7 @@ def standings(datasets: Iterable[Dataset]) -> list[Standing]:
 
 def work_of(user: User) -> list[Standing]:
     """What is assigned to `user`, the most left to do first."""
-    mine = user.assignments.filter(dataset__in_bin=False, dataset__project__memberships__user=user)
+    mine = user.assignments.filter(dataset__in_bin=False, dataset__project__in=projects_of(user))
     by_dataset = defaultdict(list)
     loaded = mine.select_related("dataset__current", "dataset__project")
     for assignment in loaded.defer("dataset__current__findings"):
@@ -96,7 +97,7 @@ def sent_back_to(user: User) -> QuerySet[Sheet]:
     has_worked = Exists(LabelRevision.objects.filter(sheet=OuterRef("pk"), author=user))
     is_theirs = has_worked | covering(user.assignments.all(), "item__")
     sheets = _in_state(LabelState.SENT_BACK).filter(_is_seen_by(user), is_theirs)
-    return sheets.filter(item__dataset__project__memberships__user=user)
+    return sheets.filter(item__dataset__project__in=projects_of(user))
 
 
 def awaiting_review(project: Project, reviewer: User) -> QuerySet[Sheet]:

@@ -22,7 +22,7 @@ class RefusalError(InputError):
     def __init__(self, response: httpx.Response) -> None:
         self.status = response.status_code
         response.read()
-        if self.status == httpx.codes.UNAUTHORIZED or "CSRF" in response.text:
+        if self.status == httpx.codes.UNAUTHORIZED:
             super().__init__("The server does not know this token.", mend="Make a new one.")
         elif response.headers.get("Content-Type", "").startswith("application/json"):
             super().__init__(response.json().get("detail", response.text))

@@ -1,6 +1,8 @@
 """Inviting, assigning and reviewing on a server."""
 
 import argparse
+import sys
+from itertools import islice
 from urllib.parse import quote
 
 from pipelines.core.errors import InputError
@@ -10,7 +12,19 @@ from webapp.client import steps
 def invite(arguments: argparse.Namespace) -> None:
     server, project = steps.connect(arguments)
     body = {"role": arguments.role, "places": arguments.places}
-    print(server.call("POST", f"/projects/{project}/invitations", json=body)["link"])
+    invitation = server.call("POST", f"/projects/{project}/invitations", json=body)
+    if not invitation["makes_accounts"]:
+        print(
+            "It is only for people who have an account. The operator makes those.", file=sys.stderr
+        )
+    print(invitation["link"])
+
+
+def activity(arguments: argparse.Namespace) -> None:
+    server, project = steps.connect(arguments)
+    entries = server.list_all(f"/projects/{project}/activity", user=arguments.of or "")
+    for entry in islice(entries, max(arguments.last, 0)):
+        print(entry["created"], entry["user"] or "", entry["text"], sep="\t")
 
 
 def assign(arguments: argparse.Namespace) -> None:

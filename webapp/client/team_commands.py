@@ -21,6 +21,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         return parser.add_argument
 
     _invite(add("invite", "team", "Print a link by which people join a project."))
+    _activity(add("activity", "team", "Print who has changed what in a project, latest first."))
     _assign(add("assign", "team", "Have people label a capture, or some of its photos."))
     _review(add("review", "team", "List the states of a capture's labels, or change them."))
     _report(add("report", "oversight", "Have a server make a report, and download it."))
@@ -31,6 +32,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def _invite(option: AddOption) -> None:
     option("--role", choices=ROLES, default="annotator", help="An annotator by default.")
     option("--places", type=int, default=1, metavar="N", help="How many may join. 1 by default.")
+
+
+def _activity(option: AddOption) -> None:
+    option("--of", metavar="USER", help="By default, everyone.")
+    option("--last", type=int, default=100, metavar="N", help="100 entries by default.")
 
 
 def _assign(option: AddOption) -> None:

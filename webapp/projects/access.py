@@ -32,7 +32,11 @@ def get_operator(request: HttpRequest) -> User:
 
 
 def my_projects(request: HttpRequest) -> QuerySet[Project]:
-    return Project.objects.filter(memberships__user=signed_in(request), in_bin=False)
+    return projects_of(signed_in(request))
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(memberships__user=user, in_bin=False)
 
 
 def get_project(

@@ -7,7 +7,7 @@ words that wording.py has for its route. A view that can say more calls `record`
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
 from webapp.projects.models import Activity, Project, Right, User
@@ -38,6 +38,12 @@ def write(
     """For what happens outside any project, or outside any request."""
     link = subject.get_absolute_url() if hasattr(subject, "get_absolute_url") else ""
     Activity.objects.create(project=project, user=user, text=text, link=link)
+
+
+def entries(project: Project | None, username: str = "") -> QuerySet[Activity]:
+    """The latest first. Without a project, those that belong to none."""
+    found = Activity.objects.filter(project=project).select_related("user")
+    return found.filter(user__username=username) if username else found
 
 
 def skip(request: HttpRequest) -> None:

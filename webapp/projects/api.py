@@ -1,16 +1,17 @@
-from datetime import datetime
-from typing import Annotated
+from datetime import datetime, timedelta
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from ninja import Router, Schema, Status
+from django.utils import timezone
+from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
-from ninja.security import HttpBearer
+from ninja.security import HttpBearer, SessionAuth
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from webapp.projects import people
+from webapp.projects import activity, people
 from webapp.projects.access import get_project, my_projects, signed_in
-from webapp.projects.models import Project, Right, Role, Token, User
+from webapp.projects.models import Membership, Project, Right, Role, Token, User
 
 router = Router(tags=["Projects"])
 
@@ -24,10 +25,21 @@ Name = Annotated[
 
 class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        user = User.objects.filter(tokens__digest=Token.digest_of(token), is_active=True).first()
-        if user:
-            request.user = user
-        return user
+        tokens = Token.objects.filter(digest=Token.digest_of(token), user__is_active=True)
+        if not (found := tokens.select_related("user").first()):
+            return None
+        # Not every time, since each write takes SQLite's one turn.
+        if not found.used or timezone.now() - found.used > timedelta(hours=1):
+            Token.objects.filter(pk=found.pk).update(used=timezone.now())
+        request.user = found.user
+        return found.user
+
+
+class PageAuth(SessionAuth):
+    """A program that has forgotten its token is told that, and not that a CSRF check failed."""
+
+    def __call__(self, request: HttpRequest) -> Any:
+        return super().__call__(request) if self.param_name in request.COOKIES else None
 
 
 class Body(BaseModel):
@@ -51,6 +63,11 @@ class MemberIn(Body):
     role: Role | None
 
 
+class MemberOut(Schema):
+    username: str = Field(alias="user.username")
+    role: Role
+
+
 @router.get("/projects", response=list[ProjectOut])
 @paginate
 def list_projects(request: HttpRequest, name: Name | None = None) -> QuerySet[Project]:
@@ -69,9 +86,16 @@ def read_project(request: HttpRequest, project_id: int) -> Project:
     return get_project(request, project_id)
 
 
+@router.get("/projects/{int:project_id}/members", response=list[MemberOut])
+@paginate
+def list_members(request: HttpRequest, project_id: int) -> QuerySet[Membership]:
+    members = get_project(request, project_id, Right.ADMINISTER).memberships
+    return members.select_related("user").order_by("user__username")
+
+
 @router.post("/projects/{int:project_id}/members", response={204: None})
 def set_member(request: HttpRequest, project_id: int, member: MemberIn) -> Status:
     """Add a member or change their role. A null role removes them."""
     project = get_project(request, project_id, Right.ADMINISTER)
-    people.set_role(project, member.username, member.role)
+    activity.record(request, people.set_role(project, member.username, member.role))
     return Status(204, None)

@@ -1,35 +1,6 @@
-from typing import TypeVar
-
 from django import forms
-from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 
-from webapp.projects.models import Invitation, Project, Role, Token, User
-
-AnyForm = TypeVar("AnyForm", bound=forms.BaseForm)
-
-
-class AccountForm(UserCreationForm):
-    class Meta:
-        model = User
-        fields = ["username"]
-        help_texts = {"username": ""}
-
-
-def welcome_form(user: User | None, data: dict | None) -> forms.BaseForm:
-    if user:
-        return _plainly_worded(SetPasswordForm(user, data))
-    return account_form(data, is_operator=True)
-
-
-def account_form(data: dict | None, is_operator: bool = False) -> forms.ModelForm:
-    return _plainly_worded(AccountForm(data, instance=User(is_operator=is_operator)))
-
-
-def _plainly_worded(form: AnyForm) -> AnyForm:
-    password, repeat = list(form.fields.values())[-2:]
-    password.label, password.help_text = "Password", "At least 8 characters."
-    repeat.label, repeat.help_text = "Password again", ""
-    return form
+from webapp.projects.models import Invitation, Project, Role
 
 
 class ProjectForm(forms.ModelForm):
@@ -53,13 +24,6 @@ class InvitationForm(forms.Form):
     places = forms.IntegerField(
         label="How many people", initial=1, min_value=1, max_value=Invitation.MOST_PLACES
     )
-
-
-class TokenForm(forms.ModelForm):
-    class Meta:
-        model = Token
-        fields = ["name"]
-        labels = {"name": "What it is for"}
 
 
 class MemberForm(forms.Form):

@@ -1,7 +1,6 @@
 """Making invitations, and joining by one."""
 
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -9,10 +8,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from pipelines.core.errors import InputError
-from webapp.projects import invitations
+from webapp.projects import activity, invitations
 from webapp.projects.access import get_project, signed_in
-from webapp.projects.forms import InvitationForm, account_form
+from webapp.projects.account_forms import account_form
+from webapp.projects.forms import InvitationForm
 from webapp.projects.models import Invitation, Right
+from webapp.projects.sign_in_views import enter
 
 
 @require_POST
@@ -22,6 +23,7 @@ def invite(request: HttpRequest, project_id: int) -> HttpResponse:
     if not form.is_valid():
         raise InputError(f"Choose a role, and 1 to {Invitation.MOST_PLACES} people.")
     invitation, path = invitations.invite(project, signed_in(request), **form.cleaned_data)
+    activity.record(request, invitations.in_words(invitation))
     link = invitations.address(request, path)
     context = {"project": project, "invitation": invitation, "link": link}
     return render(request, "projects/invited.html", context)
@@ -40,12 +42,15 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if invitation is None:
         return render(request, "projects/join.html", status=404)
     is_known = request.user.is_authenticated
-    form = None if is_known else account_form(request.POST or None)
-    if request.method != "POST" or (form and not form.is_valid()):
+    form = (
+        account_form(request.POST or None) if invitation.makes_accounts and not is_known else None
+    )
+    if request.method != "POST" or not (form.is_valid() if form else is_known):
         return render(request, "projects/join.html", {"invitation": invitation, "form": form})
     with transaction.atomic():
         user = form.save() if form else signed_in(request)
         invitations.accept(invitation, user)
-    if not is_known:
-        login(request, user)
-    return redirect(invitation.project)
+    if is_known:
+        return redirect(invitation.project)
+    activity.write(user, f"made their account by an invitation from {invitation.author}")
+    return enter(request, user, invitation.project)

@@ -6,6 +6,8 @@ from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest
 from django.urls import reverse
 
+from pipelines.capture.wording import counted
+from webapp.projects import activity
 from webapp.projects.models import Invitation, Project, Role, User
 
 
@@ -13,6 +15,10 @@ def invite(project: Project, author: User, role: Role, places: int) -> tuple[Inv
     """The invitation and its path, which is known only now."""
     invitation = Invitation(project=project, author=author, role=role, places=places)
     return invitation, reverse("join", args=[invitation.issue()])
+
+
+def in_words(invitation: Invitation) -> str:
+    return f"made a link that invites {counted(invitation.places, invitation.role)}"
 
 
 def address(request: HttpRequest, path: str) -> str:
@@ -26,9 +32,12 @@ def usable() -> QuerySet[Invitation]:
         Invitation.fresh()
         .filter(
             places__gt=0,
+            author__is_active=True,
+            project__in_bin=False,
             project__memberships__user=F("author"),
             project__memberships__role=Role.OWNER,
         )
+        .select_related("author")
         .order_by("pk")
     )
 
@@ -41,3 +50,6 @@ def accept(invitation: Invitation, user: User) -> None:
     places = Invitation.objects.filter(pk=invitation.pk, places__gt=0)
     if is_new and not places.update(places=F("places") - 1):
         raise Http404
+    if is_new:
+        text = f"joined as {invitation.role}, invited by {invitation.author}"
+        activity.write(user, text, invitation.project)

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from webapp.projects import classes, invitations
+from webapp.projects import activity, classes, invitations
 from webapp.projects.access import get_project, signed_in
 from webapp.projects.api import Body, Name
 from webapp.projects.models import Invitation, LabelClass, Right, Role
@@ -51,6 +51,7 @@ class InvitationOut(Schema):
     role: Role
     places: int
     expires: datetime
+    makes_accounts: bool = Field(description="Whether people without an account can use it.")
     link: str | None = Field(None, description="Given only when the invitation is made.")
 
 
@@ -96,9 +97,10 @@ def list_invitations(request: HttpRequest, project_id: int) -> QuerySet[Invitati
 
 @router.post("/projects/{int:project_id}/invitations", response={201: InvitationOut})
 def invite(request: HttpRequest, project_id: int, asked: InvitationIn) -> Status:
-    """A link that works for a week. Whoever opens it can make an account and join."""
+    """A link that works for a week. Whoever opens it can join."""
     project = get_project(request, project_id, Right.ADMINISTER)
     invitation, path = invitations.invite(project, signed_in(request), asked.role, asked.places)
+    activity.record(request, invitations.in_words(invitation))
     link = invitations.address(request, path)
     return Status(201, InvitationOut.from_orm(invitation).model_copy(update={"link": link}))
 

@@ -1,12 +1,19 @@
-"""Making accounts and projects, and changing who is in them."""
+"""Making accounts and projects, and changing who is in them.
+
+Where `by` is None, the server's command line is acting.
+"""
+
+from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
 from pipelines.core.errors import InputError
 from webapp.projects import activity, classes
-from webapp.projects.models import Membership, Project, Role, User, WelcomeLink
+from webapp.projects.models import Membership, Project, Role, Token, User, WelcomeLink
 
 # What an operator can switch on and off in an account, as the activity log words it.
 SWITCHES = {
@@ -24,18 +31,37 @@ def owner_welcome_path() -> str | None:
     return welcome_path(None)
 
 
-def welcome_path(user: User | None) -> str:
-    return reverse("welcome", args=[WelcomeLink(user=user).issue()])
+def welcome_path(user: User | None, lifetime: timedelta | None = None) -> str:
+    link = WelcomeLink(user=user)
+    link.expires = timezone.now() + lifetime if lifetime else link.expires
+    return reverse("welcome", args=[link.issue()])
+
+
+def reset_path(by: User | None, user: User) -> str:
+    if not user.is_active:
+        raise InputError(f"{user} is deactivated.", mend="Reactivate the account first.")
+    activity.write(by, f"made a link that sets the password of {user}")
+    return welcome_path(user)
+
+
+def note_new_credentials(user: User, change: str) -> None:
+    """Links that were sent before must not undo the change."""
+    WelcomeLink.objects.filter(user=user).delete()
+    activity.write(user, change)
+
+
+def accounts() -> QuerySet[User]:
+    return User.objects.filter(is_stand_in=False).order_by("username")
 
 
 def find_user(name: str) -> User:
-    if user := User.objects.filter(username=name, is_stand_in=False).first():
+    if user := accounts().filter(username=name).first():
         return user
     raise InputError(f"Nobody is called “{name}”.", mend="The operator makes new accounts.")
 
 
 def add_user(name: str, by: User | None = None) -> User:
-    user = User(username=name)
+    user = User(username=name.strip())
     user.set_unusable_password()
     try:
         user.full_clean()
@@ -43,13 +69,6 @@ def add_user(name: str, by: User | None = None) -> User:
         raise InputError(" ".join(error.messages), file=name) from error
     user.save()
     activity.write(by, f"made the account of {user}")
-    return user
-
-
-def let_in_again(name: str) -> User:
-    user = find_user(name)
-    change_account(None, user, is_active=True)
-    activity.write(None, f"made a link that sets the password of {user}")
     return user
 
 
@@ -69,6 +88,18 @@ def change_account(by: User | None, user: User, **switches: bool) -> None:
         activity.write(by, SWITCHES[name][not is_on].format(user))
     if not user.is_active:
         WelcomeLink.objects.filter(user=user).delete()
+    if user.is_operator:  # The link that would make the first one has had its day.
+        WelcomeLink.objects.filter(user=None).delete()
+
+
+def issue_token(by: User | None, user: User, name: str) -> str:
+    activity.write(by, f"made the token “{name}”" + f" for {user}" * (by != user))
+    return Token(user=user, name=name).issue()
+
+
+def revoke_token(token: Token) -> None:
+    token.delete()
+    activity.write(token.user, f"revoked the token “{token}”")
 
 
 @transaction.atomic
@@ -76,17 +107,19 @@ def create_project(owner: User, name: str) -> Project:
     project = Project.objects.create(name=name)
     Membership.objects.create(project=project, user=owner, role=Role.OWNER)
     classes.add(project, "object")
+    activity.write(owner, "made the project", project)
     return project
 
 
 @transaction.atomic
-def set_role(project: Project, username: str, role: Role | None) -> None:
-    """Add a member or change their role; None removes them."""
+def set_role(project: Project, username: str, role: Role | None) -> str:
+    """Add a member or change their role; None removes them. Returns the change, in words."""
     Project.objects.select_for_update().get(pk=project.pk)
     user = find_user(username)
     if role is None:
         project.memberships.filter(user=user).delete()
     else:
         project.memberships.update_or_create(user=user, defaults={"role": role})
-    if not project.memberships.filter(role=Role.OWNER).exists():
+    if not project.memberships.filter(role=Role.OWNER, user__is_active=True).exists():
         raise InputError("A project needs an owner.", mend="Make someone else its owner first.")
+    return f"gave {user} the role of {role}" if role else f"removed {user}"

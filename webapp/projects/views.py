@@ -1,60 +1,17 @@
-"""Signing up, the account page, and a project's settings."""
-
-from typing import Any
+"""A project's settings, and the activity log."""
 
 from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView
-from django.db import transaction
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from webapp.projects import invitations, people
-from webapp.projects.access import get_project, signed_in
-from webapp.projects.forms import InvitationForm, MemberForm, ProjectForm, TokenForm, welcome_form
-from webapp.projects.models import Right, Role, Token, User, WelcomeLink
+from webapp.projects import activity, invitations, people
+from webapp.projects.access import get_operator, get_project, signed_in
+from webapp.projects.forms import InvitationForm, MemberForm, ProjectForm
+from webapp.projects.models import Project, Right, Role, User
 
-
-class SignIn(LoginView):
-    template_name = "projects/login.html"
-    redirect_authenticated_user = True
-
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        has_owner = User.objects.filter(is_operator=True).exists()
-        return super().get_context_data(has_owner=has_owner, **context)
-
-
-@login_not_required
-def welcome(request: HttpRequest, secret: str) -> HttpResponse:
-    link = WelcomeLink.matching(secret).first()
-    if link is None:
-        return render(request, "projects/welcome.html", status=404)
-    form: Any = welcome_form(link.user, request.POST or None)
-    if form.is_valid():
-        with transaction.atomic():
-            used_now, _ = WelcomeLink.matching(secret).delete()
-            if used_now:
-                login(request, form.save())
-        return redirect("home")
-    return render(request, "projects/welcome.html", {"form": form, "link": link})
-
-
-def account(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
-    form, secret = TokenForm(request.POST or None, instance=Token(user=user)), None
-    if form.is_valid():
-        secret, form = form.instance.issue(), TokenForm()
-    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-created")}
-    return render(request, "projects/account.html", context)
-
-
-@require_POST
-def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
-    get_object_or_404(Token, pk=token_id, user=request.user).delete()
-    messages.success(request, "The token no longer works.")
-    return redirect("account")
+PAGE_LENGTH = 100
 
 
 def new_project(request: HttpRequest) -> HttpResponse:
@@ -69,6 +26,7 @@ def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
     form = ProjectForm(request.POST or None, instance=project)
     if form.is_valid():
         form.save()
+        activity.record(request, f"renamed the project “{project}”")
         messages.success(request, "The project has its new name.")
         return redirect("project-settings", project.pk)
     context = {
@@ -88,7 +46,29 @@ def set_member(request: HttpRequest, project_id: int) -> HttpResponse:
     form = MemberForm(request.POST)
     if form.is_valid():
         role = None if "remove" in request.POST else Role(form.cleaned_data["role"])
-        people.set_role(project, form.cleaned_data["username"], role)
+        activity.record(request, people.set_role(project, form.cleaned_data["username"], role))
+    else:
+        activity.skip(request)
     if project.memberships.filter(user=signed_in(request), role=Role.OWNER).exists():
         return redirect("project-settings", project.pk)
     return redirect("home")
+
+
+def project_activity(request: HttpRequest, project_id: int) -> HttpResponse:
+    return _activity_page(request, get_project(request, project_id, Right.REVIEW))
+
+
+def site_activity(request: HttpRequest) -> HttpResponse:
+    get_operator(request)
+    return _activity_page(request, None)
+
+
+def _activity_page(request: HttpRequest, project: Project | None) -> HttpResponse:
+    entries = activity.entries(project, request.GET.get("user", ""))
+    actors = User.objects.filter(pk__in=activity.entries(project).values("user"))
+    context = {
+        "project": project,
+        "page": Paginator(entries, PAGE_LENGTH).get_page(request.GET.get("page")),
+        "names": actors.order_by("username").values_list("username", flat=True),
+    }
+    return render(request, "projects/activity.html", context)

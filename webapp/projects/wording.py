@@ -14,6 +14,8 @@ WORDS = {
     "projects/classes/new": "added a class",
     "projects/deliveries": "uploaded files",
     "projects/guidelines": "changed the guidelines",
+    "projects/invitations": "revoked an invitation",
+    "projects/invitations/revoke": "revoked an invitation",
     "projects/label-exports": "exported labels",
     "projects/label-imports": "imported labels",
     "projects/models": "uploaded a model",
@@ -65,15 +67,23 @@ UNLOGGED = {
 }
 
 
+def fixed_parts(route: str) -> list[str]:
+    return [part for part in route.removeprefix("api/").split("/") if "<" not in part]
+
+
 def describe(request: HttpRequest, subject: Model | None) -> str | None:
     """None for what is not logged. A route without words of its own takes its parent's."""
     assert request.resolver_match
-    route = request.resolver_match.route.removeprefix("api/")
-    parts = [part for part in route.split("/") if "<" not in part]
+    parts = fixed_parts(request.resolver_match.route)
+    # Records without a name of their own are called "Run 7".
+    is_numbered = (
+        subject and str(subject).endswith(f" {subject.pk}") and not hasattr(subject, "name")
+    )
+    name = str(subject).lower() if is_numbered else subject
     for length in range(len(parts), 0, -1):
         key, rest = "/".join(parts[:length]), " ".join(parts[length:])
         if key in UNLOGGED:
             return None
         if key in WORDS:
-            return WORDS[key].format(subject) + f" ({rest})" * bool(rest)
-    return f"changed {subject} ({' '.join(parts[1:] or parts)})"
+            return WORDS[key].format(name) + f" ({rest})" * bool(rest)
+    return f"changed {name} ({' '.join(parts[1:] or parts)})"

@@ -15,7 +15,7 @@ ROUTES = {
     "runs/<run_id>/cancel": "POST:run",
     "runs/<run_id>/repeat": "POST:run",
     "api/projects/<project_id>": "GET",
-    "api/projects/<project_id>/members": "POST:administer",
+    "api/projects/<project_id>/members": "GET:administer POST:administer",
     "api/projects/<project_id>/uploads": "OPTIONS:upload POST:upload",
     "api/projects/<project_id>/uploads/check": "POST:upload",
     "api/projects/<project_id>/deliveries": "POST:upload",
