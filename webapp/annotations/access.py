@@ -50,7 +50,8 @@ def covering(assignments: QuerySet[Assignment], item: str = "") -> Exists:
 
 def working_owner(user: User, item: Item) -> User | None:
     """The owner of the sheet that `user` works on: themselves, or nobody where it is shared."""
-    return user if Item.objects.filter(is_blind_on(user), pk=item.pk).exists() else None
+    blind = blind_assignments(user).filter(Q(item=None) | Q(item=item), dataset=item.dataset_id)
+    return user if blind.exists() else None
 
 
 def whose(request: HttpRequest, dataset: Dataset, of: str | None) -> User:

@@ -88,7 +88,8 @@ def work_of(user: User) -> list[Standing]:
         )
         for dataset, own in by_dataset.items()
     }
-    _count(_photo_sheets().filter(covering(mine, "item__"), _is_seen_by(user)), found)
+    sheets = _photo_sheets().filter(item__dataset__in=found)
+    _count(sheets.filter(covering(mine, "item__"), _is_seen_by(user)), found)
     return sorted(found.values(), key=lambda standing: -standing.to_do)
 
 
@@ -111,7 +112,9 @@ def _is_seen_by(user: User) -> Q:
 
 
 def _in_state(state: LabelState) -> QuerySet[Sheet]:
-    sheets = _fresh_sheets().filter(head__state=state, item__dataset__in_bin=False)
+    # As a subquery, so that SQLite starts from these few and not from every sheet.
+    heads = LabelRevision.objects.filter(state=state)
+    sheets = _fresh_sheets().filter(head__in=heads, item__dataset__in_bin=False)
     return sheets.select_related("owner", "item__dataset", "head__author").order_by("head")
 
 

@@ -72,6 +72,7 @@ class LabelRevision(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["state"], name="revisions_by_state")]
         constraints = [
             models.UniqueConstraint(
                 fields=["item"], condition=models.Q(is_truth=True), name="one_truth_an_item"

@@ -133,11 +133,14 @@ def _save(request: HttpRequest, sheet: Sheet, edit: RevisionIn) -> LabelRevision
         runs = revisions.read(restored)
     else:
         raise InputError("Give the labels, or a revision that this restores.")
-    version = get_object_or_404(dataset.versions, pk=edit.version or dataset.current_id)
+    is_current = edit.version in (None, dataset.current_id)
+    version = (
+        dataset.version if is_current else get_object_or_404(dataset.versions, pk=edit.version)
+    )
     basis = restored or parent
-    source_run, assisted = (basis.source_run, basis.assisted) if basis else (None, False)
+    source_run, assisted = (basis.source_run_id, basis.assisted) if basis else (None, False)
     if edit.source_run:
-        source_run = get_object_or_404(dataset.runs, pk=edit.source_run)
+        source_run = get_object_or_404(dataset.runs, pk=edit.source_run).pk
     content = revisions.store(version, sheet.item, runs)
-    origin = {"source_run": source_run, "assisted": assisted or edit.assisted}
+    origin = {"source_run_id": source_run, "assisted": assisted or edit.assisted}
     return revisions.save(sheet, signed_in(request), parent, content, **origin)

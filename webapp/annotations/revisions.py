@@ -79,11 +79,11 @@ def save(
     same = sheet.revisions.filter(parent=parent, author=author, drawn_on=content.drawn_on)
     if earlier := same.filter(blob=content.blob).exclude(state=LabelState.PROPOSED).first():
         return earlier
-    is_unchanged = parent and (parent.blob, parent.drawn_on) == (content.blob, content.drawn_on)
-    if parent and is_unchanged and sheet.head == parent:
+    is_next = sheet.head_id == (parent and parent.pk)
+    blobs_now = content.blob.pk, content.drawn_on.pk
+    if parent and is_next and (parent.blob_id, parent.drawn_on_id) == blobs_now:
         return parent
-    is_next = sheet.head == parent or is_untouched(sheet)
-    state = LabelState.DRAFT if is_next else LabelState.SET_ASIDE
+    state = LabelState.DRAFT if is_next or is_untouched(sheet) else LabelState.SET_ASIDE
     return append(sheet, author, content, parent=parent, state=state, **origin)
 
 

@@ -24,7 +24,6 @@ from webapp.runs import running
 from webapp.tasks.models import ACTIVE
 
 PAGE_LENGTH = 48
-BUSY = (CaptureState.READING, CaptureState.RUNNING)
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -55,7 +54,7 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "is_empty": not project.datasets.filter(kind=filters.kind_shown).exists(),
         "page": Paginator(found, PAGE_LENGTH).get_page(request.GET.get("page")),
         "is_sorting": sorting,
-        "is_busy": sorting or states.captures().filter(project=project, state__in=BUSY).exists(),  # type: ignore[misc]
+        "is_busy": sorting or states.is_busy(project),
     }
     is_refresh = "HX-Request" in request.headers
     return render(request, f"captures/{'grid' if is_refresh else 'project'}.html", context)

@@ -68,6 +68,12 @@ def search(
     return listed.prefetch_related("tags").order_by("name")
 
 
+def is_busy(project: Project) -> bool:
+    """Whether some state is about to change."""
+    reading = project.datasets.filter(current__task__state__in=ACTIVE)
+    return project.runs.filter(task__state__in=ACTIVE).exists() or reading.exists()
+
+
 def results_to_review(project: Project) -> QuerySet[Run]:
     """One result for each capture, the least confident first."""
     shown = captures().filter(project=project, in_bin=False).values("result_id")  # type: ignore[misc]
