@@ -98,7 +98,7 @@ def import_labels(item: Item, author: User, content: Content) -> LabelRevision:
 
 def lock(item: Item, owner: User | None) -> Sheet:
     """The sheet as it is now. Until the transaction ends, nobody else changes the item's labels."""
-    Item.objects.select_for_update().get(pk=item.pk)
+    Item.objects.select_for_update(no_key=True).get(pk=item.pk)
     sheet, _ = Sheet.objects.get_or_create(item=item, owner=owner)
     sheet.item = item
     return sheet

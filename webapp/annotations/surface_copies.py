@@ -17,7 +17,7 @@ def ask_for(version: DatasetVersion) -> SurfaceCopy:
     """The copy that is there or under way. Where there is none, or it failed, one is started."""
     if not (version.preview_id and version.geometry_path):
         raise InputError(version.problem or "This capture has no model that is ready to be shown.")
-    DatasetVersion.objects.select_for_update().only("pk").get(pk=version.pk)
+    DatasetVersion.objects.select_for_update(no_key=True).only("pk").get(pk=version.pk)
     copy = SurfaceCopy.objects.filter(version=version).select_related("task").first()
     if copy and (copy.task.is_active or copy.task.has_succeeded):
         return copy

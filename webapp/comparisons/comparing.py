@@ -41,7 +41,7 @@ def ask_for(run: Run, against: Run | None, *, retry: bool) -> Comparison:
     # Classes are matched by name, so renaming one changes the outcome.
     depends_on = against.pk if against else (truth, classes.table(run.project_id))
     key = truths.digest(depends_on, run.preview is None)
-    Run.objects.select_for_update().only("pk").get(pk=run.pk)
+    Run.objects.select_for_update(no_key=True).only("pk").get(pk=run.pk)
     known = Comparison.objects.filter(run=run, key=key).select_related("task").first()
     if known and (known.task.is_active or known.task.has_succeeded or not retry):
         return known

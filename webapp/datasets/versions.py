@@ -32,7 +32,10 @@ def receive_folder(
     project_id: int, name: str, files: Files, progress: Progress, kind: str = Dataset.Kind.CAPTURE
 ) -> Dataset:
     """Update the dataset that this folder became before, or make a new one."""
-    project, name = Project.objects.select_for_update().get(pk=project_id), name[:LONGEST_NAME]
+    project, name = (
+        Project.objects.select_for_update(no_key=True).get(pk=project_id),
+        name[:LONGEST_NAME],
+    )
     for dataset in project.datasets.filter(kind=kind, source=name, in_bin=False).order_by("-pk"):
         present = by_path(dataset.version.files.all())
         if _are_one_capture(files, present):
@@ -51,7 +54,7 @@ def receive_folder(
 @transaction.atomic
 def add_files(dataset_id: int, files: Files) -> Dataset:
     """Add files to a capture, replacing those at the same paths."""
-    dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
+    dataset = Dataset.objects.select_for_update(no_key=True).get(pk=dataset_id)
     present = by_path(dataset.version.files.all())
     placed = _unwrapped(files, present, dataset.source)
     # Cameras reuse their file names, and so do the classes of a library.
@@ -65,7 +68,7 @@ def add_files(dataset_id: int, files: Files) -> Dataset:
 @transaction.atomic
 def choose(dataset_id: int, choice: CaptureChoice) -> Dataset:
     """Read the same files with another solve, geometry or transform."""
-    dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
+    dataset = Dataset.objects.select_for_update(no_key=True).get(pk=dataset_id)
     files = dataset.version.files
     later = by_path(files.filter(added_later=True))
     _add_version(dataset, by_path(files.all()), later, choice.model_dump(exclude_defaults=True))

@@ -14,7 +14,7 @@ def judge(run: Run, reviewer: User, verdict: Verdict | None) -> None:
     """Accepting a result takes the acceptance away from the capture's other results."""
     if not (run.task.has_succeeded and run.spec.output_kind == "surface_labels"):
         raise InputError("Only a finished result can be accepted or rejected.")
-    dataset = Dataset.objects.select_for_update().get(pk=run.dataset_id)
+    dataset = Dataset.objects.select_for_update(no_key=True).get(pk=run.dataset_id)
     if verdict == Verdict.ACCEPTED:
         accepted = dataset.runs.filter(job=run.job, verdict=Verdict.ACCEPTED)
         accepted.update(verdict="", reviewer=None, reviewed=None)
