@@ -12,7 +12,7 @@ from pipelines import cli as pipeline_cli
 from pipelines.core.errors import InputError
 from pipelines.registry import JOBS
 from webapp.client import label_commands, team_commands
-from webapp.client.options import add_server_options
+from webapp.client.options import add_address_options, add_server_options
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -69,6 +69,9 @@ def _add_server_commands(commands: argparse._SubParsersAction) -> None:
     adduser.set_defaults(handle=_add_user)
     for command in (serve, worker, adduser):
         command.add_argument("--data", type=Path, metavar="DIR", help="The server's data folder.")
+    status = commands.add_parser("status", help="Show a server's workers and queues.")
+    add_address_options(status)
+    status.set_defaults(handle=_show_status)
 
 
 def _add_push_command(commands: argparse._SubParsersAction) -> None:
@@ -102,6 +105,12 @@ def _add_user(arguments: argparse.Namespace) -> None:
     from webapp.server import add_user
 
     add_user(arguments.name, arguments.token, arguments.operator, arguments.reset, arguments.data)
+
+
+def _show_status(arguments: argparse.Namespace) -> None:
+    from webapp.client.status import status
+
+    status(arguments)
 
 
 def _push(arguments: argparse.Namespace) -> None:

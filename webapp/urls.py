@@ -5,6 +5,8 @@ from webapp.captures import capture_views, project_views
 from webapp.runs import views as runs
 from webapp.tasks.views import healthz
 
+handler500 = "webapp.operations.views.server_fault"
+
 urlpatterns = [
     path("", project_views.home, name="home"),
     path("healthz", healthz, name="healthz"),

@@ -32,6 +32,10 @@ class SpreadSettings(CaptureChoice):
         description="How the labels are written. By default, as PNG masks of class numbers.",
     )
 
+    @property
+    def wants_gpu(self) -> bool:
+        return self.refine_masks
+
 
 SPREAD = Job(
     name="spread",

@@ -31,6 +31,11 @@ class Settings(BaseModel):
         fields = cls.model_fields.items()
         return [n for n, one in fields if one.annotation in (Path, Path | None) and n != "model"]
 
+    @property
+    def wants_gpu(self) -> bool:
+        """Whether a slow job is likely to run a network with these settings."""
+        return True
+
     @classmethod
     def _explain(cls, fault: Mapping[str, Any]) -> str:
         name = ".".join(map(str, fault["loc"]))

@@ -93,6 +93,10 @@ class IsolateSettings(CaptureChoice):
         "coordinates. Each removes the whole piece under it.",
     )
 
+    @property
+    def wants_gpu(self) -> bool:
+        return self.refine_masks or not (self.masks or self.labels)
+
     @model_validator(mode="before")
     @classmethod
     def _take_the_method_of_the_model(cls, values: Any) -> Any:

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.operations import views
+
+urlpatterns = [path("operations", views.operations, name="operations")]

@@ -119,7 +119,8 @@ def _queue(run: Run, parent: Run | None, values: dict[str, Any], inputs: Files) 
     run.settings = settings.model_dump(mode="json")
     run.own_preview = parent.own_preview if parent else None
     lane = _lane(job, settings, parent)
-    run.task = enqueue(f"{__name__}:perform", lane, urgent=parent is not None)
+    gpu = lane == Lane.LONG and settings.wants_gpu
+    run.task = enqueue(f"{__name__}:perform", lane, urgent=parent is not None, gpu=gpu)
     run.save()
     RunInput.objects.bulk_create(RunInput(run=run, path=p, blob=b) for p, b in inputs.items())
     return run
