@@ -11,7 +11,7 @@ from pipelines import __version__
 from pipelines import cli as pipeline_cli
 from pipelines.core.errors import InputError
 from pipelines.registry import JOBS
-from webapp.client import label_commands, team_commands
+from webapp.client import camera_commands, label_commands, team_commands
 from webapp.client.options import add_address_options, add_server_options
 
 BAD_INPUT = 2
@@ -35,6 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     _add_push_command(commands)
     label_commands.add_commands(commands)
     team_commands.add_commands(commands)
+    camera_commands.add_commands(commands)
     pipeline_cli.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:

@@ -55,6 +55,10 @@ class Photo:
         """Whether width and height change places when the photo is turned upright."""
         return self.orientation > 4
 
+    @property
+    def upright_size(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.is_sideways else (self.width, self.height)
+
     def read(self, longest_side: int | None = None) -> np.ndarray:
         """(H, W, 3) uint8 RGB as stored, reduced to `longest_side` where it is larger."""
         with open_image(self.path) as stored:

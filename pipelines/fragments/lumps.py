@@ -35,7 +35,9 @@ class Lumps:
     def diameters(self) -> np.ndarray:
         return equivalent_diameter(self.areas)
 
-    def records(self, chosen: np.ndarray | slice = slice(None)) -> list[Lump]:
+    def records(self, most: int | None = None) -> list[Lump]:
+        """The longest first, and so the oversize ones."""
+        chosen = np.argsort(-self.lengths, kind="stable")[:most]
         measures = (self.boxes, self.lengths, self.widths, self.areas, self.diameters)
         columns = (*measures, self.grades, self.is_cut, self.is_oversize)
         rows = zip(*(column[chosen].tolist() for column in columns), strict=True)
@@ -62,7 +64,7 @@ def measure_lumps(outlined: np.ndarray, plane: Plane, sizing: Sizing) -> Lumps:
         lengths=lengths,
         widths=widths,
         areas=np.add.reduceat(plane.strip_areas(rows, starts, ends), firsts),
-        grades=np.searchsorted(sizing.grade_limits, lengths) + 1,
+        grades=np.digitize(lengths, sizing.grade_limits, right=True) + 1,
         is_cut=is_cut,
         is_oversize=lengths > (sizing.oversize_limit or np.inf),
         stands_for=np.array(stands_for, float),

@@ -69,7 +69,7 @@ def _photo_row(photo: PhotoSizes, pooled: Sizes) -> dict[str, Any]:
         "photo": csv_text(photo.photo),
         "taken": photo.taken,
         "seconds": photo.seconds,
-        **photo.sizes.columns(),
+        **photo.sizes.columns(f"_{pooled.unit}"),
         **{
             f"percent_passing_{step.sieve:g}_{pooled.unit}": shares.get(step.sieve)
             for step in pooled.passing

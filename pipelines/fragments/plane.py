@@ -62,7 +62,7 @@ class Plane:
         columns, rows = np.rint((hull - hull.min(axis=0)) / cell).astype(int).T
         corners = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
         corners[rows, columns] = 1
-        return np.count_nonzero(_eroded(view, corners, 0)) / max(np.count_nonzero(view), 1)
+        return float(np.count_nonzero(_eroded(view, corners, 0)) / (np.count_nonzero(view) or 1))
 
     @cached_property
     def _map(self) -> tuple[np.ndarray, np.ndarray]:
@@ -125,7 +125,8 @@ def _homography(sizing: Sizing) -> np.ndarray:
         # The solver fixes w at the origin, so that must not be a point on the horizon.
         centre, shift = corners.mean(axis=0), np.eye(3)
         shift[:2, 2] = -centre
-        return cv2.getPerspectiveTransform(*np.float32([corners - centre, rectangle])) @ shift
+        pairs = np.array([corners - centre, rectangle], np.float32)
+        return cv2.getPerspectiveTransform(*pairs) @ shift
     scale = sizing.mm_per_px
     if sizing.line and sizing.line_mm:
         scale = sizing.line_mm / math.dist(sizing.line[:2], sizing.line[2:])

@@ -112,21 +112,21 @@ class Sizes(BaseModel):
         sizes = "".join(f" {name}: {size_text(v)} {self.unit}." for name, v in stated.items())
         return f"{counted(self.lumps, 'lump')}.{sizes}"
 
-    def columns(self) -> dict[str, float | None]:
-        """As one row of a table, without the curve."""
-        unit, fit = self.unit, self.rosin_rammler
+    def columns(self, suffix: str) -> dict[str, float | None]:
+        """As one row of a table, without the curve. `suffix` ends the name of each length."""
+        fit = self.rosin_rammler
         row: dict[str, float | None] = {"lumps": self.lumps, "cut": self.cut}
         row |= {"oversize": self.oversize}
         row |= {f"grade_{grade}": count for grade, count in enumerate(self.grades, 1)}
         for name in ("d10", "d50", "d80", "top_size"):
             size = getattr(self, name)
-            for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high")):
-                row[f"{name}{suffix}_{unit}"] = size and getattr(size, part)
+            for part, end in (("value", ""), ("low", "_low"), ("high", "_high")):
+                row[f"{name}{end}{suffix}"] = size and getattr(size, part)
         return row | {
-            f"longest_{unit}": self.longest,
-            f"smallest_resolved_{unit}": self.smallest_resolved,
+            f"longest{suffix}": self.longest,
+            f"smallest_resolved{suffix}": self.smallest_resolved,
             "unresolved_share": self.unresolved_share,
-            f"rosin_rammler_size_{unit}": fit.size if fit else None,
+            f"rosin_rammler_size{suffix}": fit.size if fit else None,
             "rosin_rammler_uniformity": fit.uniformity if fit else None,
         }
 

@@ -1,6 +1,7 @@
 """The fragment job: photos or videos in; outlines, sizes and the passing curve out."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -8,13 +9,15 @@ import numpy as np
 from pipelines.capture.wording import counted, some
 from pipelines.core.job import Order, Outcome
 from pipelines.core.progress import Progress
+from pipelines.exchange.label_set import LabelSet
 from pipelines.files.masks import mask_names
 from pipelines.files.photos import Photo
 from pipelines.files.videos import frame_origin
-from pipelines.fragments.finding import load_finder
+from pipelines.fragments.finding import Finder, load_finder
 from pipelines.fragments.footage import open_footage, time_taken
+from pipelines.fragments.given import given_outlines, read_given
 from pipelines.fragments.lumps import Lumps
-from pipelines.fragments.method import plane_for, size_photo, upright_size
+from pipelines.fragments.method import plane_for, size_photo
 from pipelines.fragments.outputs import packed, write_instances, write_sizes
 from pipelines.fragments.plane import FARTHEST
 from pipelines.fragments.records import PhotoSizes, Sizes
@@ -29,11 +32,14 @@ def run(order: Order, settings: FragmentsSettings) -> Outcome:
         footage = open_footage(order.source, settings.rate, out, progress)
         photos, overlays = footage.photos, _overlay_names(footage.photos)
         scale = _check_scale(photos, settings, progress)
-    finder = load_finder(settings.method, settings.model, progress)
+        given = read_given(settings.labels, photos, progress) if settings.labels else LabelSet(())
+    is_all_given = len(given.photos) == len(photos)
+    finder = None if is_all_given else load_finder(settings.method, settings.model, progress)
+    method = finder.method if finder else "labels"
     outlines, lumps = [], []
     with progress.stage("Outlining and measuring the lumps"):
         for photo in progress.each(photos):
-            sized = size_photo(photo, finder, settings)
+            sized = size_photo(photo, partial(_outline, finder, given, photo), settings)
             (out / overlays[photo]).parent.mkdir(parents=True, exist_ok=True)
             (out / overlays[photo]).write_bytes(sized.overlay)
             outlines.append(packed(sized.outlined))
@@ -54,10 +60,25 @@ def run(order: Order, settings: FragmentsSettings) -> Outcome:
 
         with progress.stage("Writing the report"):
             title, warnings = order.source.resolve().name, progress.warnings
-            write_report(out, size_report(title, out, settings, finder.method, pooled, warnings))
-    facts = {"method": finder.method, "unit": settings.unit, "mm_per_px": scale}
-    facts |= {"photos": len(photos), "sizes": pooled.model_dump(mode="json")}
-    return Outcome([*footage.files, *filter(None, [settings.model])], facts, finder.weights)
+            write_report(out, size_report(title, out, settings, method, pooled, warnings))
+    facts = {
+        "method": method,
+        "unit": settings.unit,
+        "mm_per_px": scale,
+        "photos": len(photos),
+        "labelled_photos": sorted(given.photos),
+        "sizes": pooled.model_dump(mode="json"),
+    }
+    inputs = [*footage.files, *given.files, *filter(None, [settings.model])]
+    return Outcome(inputs, facts, finder.weights if finder else {})
+
+
+def _outline(
+    finder: Finder | None, given: LabelSet, photo: Photo, picture: np.ndarray
+) -> np.ndarray:
+    if finder and photo.name not in given.photos:
+        return finder.find(picture)
+    return given_outlines(given, photo)
 
 
 def _overlay_names(photos: Sequence[Photo]) -> dict[Photo, str]:
@@ -70,7 +91,7 @@ def _overlay_names(photos: Sequence[Photo]) -> dict[Photo, str]:
 
 def _check_scale(photos: Sequence[Photo], sizing: Sizing, progress: Progress) -> float | None:
     """Refuse photos that it does not fit, before the wait. Returns the one size of all pixels."""
-    one_of_each = {upright_size(photo): photo for photo in photos}
+    one_of_each = {photo.upright_size: photo for photo in photos}
     if len(one_of_each) > 1 and not sizing.photo_size and (sizing.unit == "mm" or sizing.region):
         progress.warn("The photos differ in size, yet all were given the same scale and region.")
     scales, reaches_horizon = set(), False
@@ -84,7 +105,7 @@ def _check_scale(photos: Sequence[Photo], sizing: Sizing, progress: Progress) ->
 
 
 def _describe(photo: Photo, overlay: str, lumps: Lumps, sizes: Sizes) -> PhotoSizes:
-    origin, (width, height) = frame_origin(photo.name), upright_size(photo)
+    origin, (width, height) = frame_origin(photo.name), photo.upright_size
     return PhotoSizes(
         photo=legible(photo.name),
         width=width,
@@ -93,7 +114,7 @@ def _describe(photo: Photo, overlay: str, lumps: Lumps, sizes: Sizes) -> PhotoSi
         seconds=origin[1] if origin else None,
         overlay=overlay,
         sizes=sizes,
-        oversize=lumps.records(np.argsort(-lumps.lengths)[: sizes.oversize]),
+        oversize=lumps.records(sizes.oversize),
     )
 
 

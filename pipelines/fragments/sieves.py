@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import Literal
 
 Series = Literal["iso", "en", "astm"]
-SERIES_LABELS: dict[Series, str] = {
+SERIES_LABELS = {
     "iso": "ISO 565, R20/3: 16, 22.4, 31.5, 45",
     "en": "EN 933-2: 16, 31.5, 63, 125",
     "astm": "ASTM E11, in inches: 19, 25, 37.5, 50",

@@ -14,6 +14,7 @@ Unit = Literal["mm", "px"]
 Weighting = Literal["area", "volume", "count"]
 Length = Annotated[float, Field(ge=1e-4, le=1e6)]
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+Rate = Annotated[float, Field(ge=1e-4, le=120)]
 Side = Annotated[int, Field(ge=1, le=10**6)]
 
 # The top grade's limit where none is given. A number of pixels says nothing of what stops a belt.
@@ -162,23 +163,35 @@ class FragmentsSettings(Sizing):
         "auto",
         title="Method",
         description="How lumps are found.",
-        json_schema_extra={"labels": {**METHOD_LABELS}},
+        json_schema_extra={"labels": {str(name): label for name, label in METHOD_LABELS.items()}},
     )
     model: Path | None = Field(
         None,
         title="Trained model",
         description="Find the lumps with this network, which is far quicker than SAM.",
     )
-    rate: float = Field(
+    labels: Path | None = Field(
+        None,
+        title="Corrected outlines",
+        description="Labels in any format that Facetry reads, such as an earlier instances.json. "
+        "The photos that they cover are sized by them.",
+    )
+    rate: Rate = Field(
         1,
-        ge=1e-4,
-        le=120,
         title="Frames a second",
         description="How often a video is sampled. At best, each lump is in one frame only.",
     )
     report: bool = Field(
         False, title="Report", description="Also write report.pdf and report.xlsx."
     )
+
+    @property
+    def wants_gpu(self) -> bool:
+        return self.method != "otsu"
+
+    @property
+    def sizing(self) -> Sizing:
+        return Sizing(**self.model_dump(include=set(Sizing.model_fields)))
 
 
 FRAGMENTS = Job(

@@ -2,6 +2,21 @@
 
 import argparse
 import os
+import pkgutil
+from collections.abc import Callable
+
+AddOption = Callable[..., argparse.Action]
+
+
+def add_command(
+    commands: argparse._SubParsersAction, name: str, module: str, summary: str
+) -> AddOption:
+    """The function of that name in one of this package's modules handles it."""
+    parser = commands.add_parser(name, help=summary, description=summary)
+    add_server_options(parser)
+    handler = f"webapp.client.{module}:{name}"
+    parser.set_defaults(handle=lambda arguments: pkgutil.resolve_name(handler)(arguments))
+    return parser.add_argument
 
 
 def add_server_options(parser: argparse.ArgumentParser, project_help: str | None = None) -> None:

@@ -28,7 +28,7 @@ def push(arguments: argparse.Namespace) -> None:
         project = steps.find_project(server, arguments.project, or_make=True)
         if settings.get("model"):
             wanted = Path(settings["model"])
-            settings["model"] = _find_model(server, project, arguments.run, wanted, progress)
+            settings["model"] = find_model(server, project, arguments.run, wanted, progress)
         hashes = steps.upload(server, project, files, progress)
         body = {"files": hashes, "kind": kind}
         delivery = server.call("POST", f"/projects/{project}/deliveries", json=body)
@@ -87,9 +87,7 @@ def _with_inputs(
     return {"settings": settings, "inputs": inputs}
 
 
-def _find_model(
-    server: Connection, project: int, job: str, wanted: Path, progress: Progress
-) -> int:
+def find_model(server: Connection, project: int, job: str, wanted: Path, progress: Progress) -> int:
     """A local file, which is uploaded, or the project's "name" or "name v2"."""
     if wanted.is_file():
         read_card(wanted, job)

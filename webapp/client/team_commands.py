@@ -1,25 +1,16 @@
 """The commands by which a project's managers run it on a server. Keep this module light."""
 
 import argparse
-import pkgutil
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from webapp.client.options import add_server_options
+from webapp.client.options import AddOption, add_command
 
 ROLES = ["owner", "manager", "uploader", "annotator", "viewer"]
 
-AddOption = Callable[..., argparse.Action]
-
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
-    def add(name: str, module: str, summary: str) -> AddOption:
-        parser = commands.add_parser(name, help=summary, description=summary)
-        add_server_options(parser)
-        handler = f"webapp.client.{module}:{name}"
-        parser.set_defaults(handle=lambda arguments: pkgutil.resolve_name(handler)(arguments))
-        return parser.add_argument
-
+    add = partial(add_command, commands)
     _invite(add("invite", "team", "Print a link by which people join a project."))
     _activity(add("activity", "team", "Print who has changed what in a project, latest first."))
     _assign(add("assign", "team", "Have people label a capture, or some of its photos."))

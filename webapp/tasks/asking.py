@@ -20,10 +20,10 @@ _LEAST_PAUSE_SECONDS = 0.008
 _PAUSE_SHARE = 0.05
 
 
-def ask(function: Callable[..., Any], **arguments: Any) -> Any:
+def ask(function: Callable[..., Any], /, *, urgent: bool = True, **arguments: Any) -> Any:
     """Have a worker call a module's function, and wait. Arguments and answer are JSON."""
     with transaction.atomic():
-        task = queue.enqueue(f"{__name__}:answer", Lane.INTERACTIVE, urgent=True, gpu=True)
+        task = queue.enqueue(f"{__name__}:answer", Lane.INTERACTIVE, urgent=urgent, gpu=True)
         name = f"{function.__module__}:{function.__name__}"
         question = Question.objects.create(task=task, function=name, arguments=arguments)
     while Task.objects.filter(pk=task.pk, state__in=ACTIVE).exists():

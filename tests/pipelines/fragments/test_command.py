@@ -79,6 +79,17 @@ def test_without_a_scale_everything_says_pixels_and_nothing_is_flagged(photos, s
     assert (sizes["unit"], sizes["oversize"], sizes["oversize_limit"]) == ("px", 0, None)
 
 
+def test_given_outlines_are_sized_anew_and_the_other_photos_are_searched(photos, size, tmp_path):
+    earlier = json.loads((size(photos) / "instances.json").read_text())
+    del earlier["images"][0]
+    earlier["annotations"] = [a for a in earlier["annotations"] if a["image_id"] == 2][:2]
+    (labels := tmp_path / "corrected.json").write_text(json.dumps(earlier))
+    out = size(photos, "--labels", labels, "--mm-per-px", 2)
+    assert [photo.sizes.lumps for photo in listed(out)] == [3, 2]
+    areas = [float(row["area_mm2"]) for row in rows(out / "fragments.csv")[3:]]
+    assert areas == [4 * annotation["area"] for annotation in earlier["annotations"]]
+
+
 def test_an_empty_belt_is_a_result_and_not_a_fault(tmp_path, size):
     (tmp_path / "empty.jpg").write_bytes(jpeg(belt([])))
     result = json.loads((size(tmp_path / "empty.jpg", "--report") / "result.json").read_text())

@@ -74,8 +74,8 @@ def test_a_region_cuts_lumps_as_the_frame_does_and_a_cut_lump_can_be_oversize():
     outlined[20:60, 20:60], outlined[100:120, 150:390], outlined[200:240, 320:360] = 1, 2, 3
     lumps = measure(outlined, mm_per_px=1, oversize=100, region=(0, 0, 300, 0, 300, 300, 0, 300))
     assert [(lump.area, lump.grade, lump.cut, lump.oversize) for lump in lumps.records()] == [
-        (1600, 4, False, False),
         (3000, 5, True, True),
+        (1600, 4, False, False),
     ]
     sizes = summarise([lumps], Sizing(mm_per_px=1))
     assert sizes.d50.value == pytest.approx(45.1, abs=0.1)

@@ -1,0 +1,39 @@
+"""Frames come by the ten thousand, so none is kept for ever."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from webapp.datasets.blobs import QUERY_BATCH
+from webapp.fragments import alarms
+from webapp.fragments.models import Camera, Frame
+
+# Of a frame with no oversize lump. One that has any keeps its pictures as long as its figures.
+PICTURES_KEPT = timedelta(days=1)
+
+
+def expire(**_: Any) -> None:
+    now = timezone.now()
+    for camera in Camera.objects.all():
+        _remove(camera.frames.filter(received__lt=now - timedelta(days=camera.keep_days)))
+    plain = Frame.objects.filter(oversize=0, received__lt=now - PICTURES_KEPT).exclude(photo=None)
+    while batch := _batch(plain):
+        Frame.objects.filter(pk__in=batch).update(photo=None, overlay=None, lumps=[])
+    alarms.forget_old_tries()
+
+
+def remove_camera(camera: Camera) -> None:
+    _remove(camera.frames.all())
+    Camera.objects.filter(pk=camera.pk).delete()
+
+
+def _remove(frames: QuerySet[Frame]) -> None:
+    while batch := _batch(frames):
+        Frame.objects.filter(pk__in=batch).only("pk").delete()
+
+
+def _batch(frames: QuerySet[Frame]) -> list[int]:
+    """So few that a posted frame never waits long for the database."""
+    return list(frames.order_by().values_list("pk", flat=True)[:QUERY_BATCH])
