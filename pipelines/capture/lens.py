@@ -1,10 +1,16 @@
 """Intrinsics and distortion, in COLMAP's lens models."""
 
+import signal
+import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pycolmap
+
+# pycolmap takes SIGTERM over, to print a native stack trace. Only the main thread can take it back.
+if threading.current_thread() is threading.main_thread():
+    signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
 
 # How far from the principal point a distortion polynomial is trusted, where the corners are at 1.
 TRUSTED_FIELD = 1.25

@@ -161,10 +161,44 @@ def test_a_new_version_starts_from_the_settings_of_the_last(owner, project, labe
     assert (form["name"].value(), form["minutes"].value()) == ("Vases", 77)
 
 
+def test_a_new_version_goes_on_from_the_last_through_a_renaming(owner, project, labelled, ask):
+    ask(settings=SETTINGS | {"batch_size": 3})
+    work()
+    first = project.models.get()
+    LabelClass.objects.update(name="vessel")
+    classes.values_for(project, ["lid"])
+    started = ask(earlier=first.pk, settings={"steps": 1}).json()
+    assert (started["earlier_id"], started["settings"]["batch_size"]) == (first.pk, 3)
+    work()
+    second = project.models.get(version=2)
+    assert second.card["classes"] == ["background", "pot", "lid"]
+    assert [each["sha256"] for each in second.card["lineage"]] == [first.blob.sha256]
+    assert "Pots v1" in owner.browser.get(second.get_absolute_url()).text.split("Went on from")[1]
+    url, typed = f"/projects/{project.pk}/train?after={first.pk}", {"captures": [labelled[0].pk]}
+    for ticked, earlier in [({"goes_on": "on"}, first), ({}, None)]:
+        owner.browser.post(url, typed | ticked | {"name": "Pots"})
+        assert Training.objects.first().earlier == earlier
+    other = stub_model(project, owner.user, job="parts", method="deeplab-crf", settings={})
+    assert "a model for deeplab-crf" in ask(earlier=other.pk).json()["detail"]
+
+
+def test_a_job_learns_only_from_its_own_kind_of_dataset(owner, project, labelled, ask, monkeypatch):
+    project.datasets.filter(pk=labelled[0].pk).update(kind="photos")
+    assert f"no capture {labelled[0].pk} with" in ask(captures=[labelled[0].pk]).json()["detail"]
+    monkeypatch.setitem(JOBS, "isolate", job := replace(JOBS["isolate"], input_kind="photos"))
+    page = owner.browser.get(f"/projects/{project.pk}/train").text
+    assert ("pot-0" in page, "pot-1" in page) == (True, False)
+    settings = job.trainer().parse_settings(SETTINGS | {"validation_share": 0.25})
+    trainings.start(project, owner.user, job, job.trainer(), settings, "Pots")
+    work()
+    used = [(each["use"], len(each["photos"])) for each in project.models.get().card["data"]]
+    assert used == [("training", 3), ("validation", 1)]
+
+
 def test_a_training_needs_ground_truth_and_sound_settings(owner, project, ask):
-    assert "no ground truth" in ask().json()["detail"]
-    assert "no ground truth" in owner.browser.get(f"/projects/{project.pk}/train").text
-    assert "Capture 7 has no photo" in ask(captures=[7]).json()["detail"]
+    assert "No capture has ground truth" in ask().json()["detail"]
+    assert "No capture has ground truth" in owner.browser.get(f"/projects/{project.pk}/train").text
+    assert "no capture 7 with" in ask(captures=[7]).json()["detail"]
     assert "Did you mean minutes?" in ask(settings={"minute": 1}).json()["detail"]
 
 

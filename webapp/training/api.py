@@ -3,6 +3,7 @@ from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 from pydantic import create_model
@@ -33,6 +34,7 @@ class TrainingOut(Schema):
     job: str
     method: str
     settings: dict[str, Any]
+    earlier_id: int | None = Field(description="The model that it started from.")
     task: TaskOut
     curves: Curves
     model_id: int | None = Field(description="Set once the training has succeeded.")
@@ -63,7 +65,12 @@ class ModelWithCardOut(ModelOut):
 
 class TrainingIn(Body):
     name: Name = Field(description="To train under a name again makes its next version.")
-    captures: list[int] | None = Field(None, description="By default, all with ground truth.")
+    captures: list[int] | None = Field(
+        None, description="By default, all with ground truth that are of the job's kind."
+    )
+    earlier: int | None = Field(
+        None, description="A model of the same method, to start from its weights and settings."
+    )
     small: bool = Field(False, description="Start from settings that suit a CPU.")
 
 
@@ -98,9 +105,15 @@ def _add_start_route(job: Job, trainer: Trainer) -> None:
         project, author = get_project(request, project_id, Right.REVIEW), signed_in(request)
         check_sighted(request, project)
         asked: Any = start
-        settings = trainer.parse_settings(asked.settings, small=asked.small)
+        earlier, inherited = None, None
+        if asked.earlier is not None:
+            earlier = get_object_or_404(project.models, pk=asked.earlier)
+            if earlier.method != trainer.method:
+                raise InputError(f"{earlier} is a model for {earlier.method}.", mend="Train that.")
+            inherited = earlier.card["settings"]
+        settings = trainer.parse_settings(asked.settings, small=asked.small, earlier=inherited)
         started = trainings.start(
-            project, author, job, trainer, settings, asked.name, asked.captures
+            project, author, job, trainer, settings, asked.name, asked.captures, earlier
         )
         return Status(202, started)
 

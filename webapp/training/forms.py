@@ -6,9 +6,10 @@ from django.core.files.uploadedfile import UploadedFile
 from pipelines.core.errors import InputError
 from pipelines.core.job import Trainer, TrainingSettings
 from webapp.runs.forms import setting_field
+from webapp.runs.models import TrainedModel
 
 LARGEST_MODEL_BYTES = 2 * 10**9
-_MAIN = ("name", "minutes")
+_MAIN = ("name", "goes_on", "minutes")
 
 
 class TrainingForm(forms.Form):
@@ -16,16 +17,28 @@ class TrainingForm(forms.Form):
         max_length=200, help_text="To train under a name again makes its next version."
     )
     captures = forms.TypedMultipleChoiceField(
-        coerce=int, error_messages={"required": "Choose at least one capture."}
+        coerce=int, error_messages={"required": "Choose at least one."}
     )
 
     def __init__(
-        self, trainer: Trainer, labelled: list[tuple[int, str, int]], data: Any, initial: dict
+        self,
+        trainer: Trainer,
+        labelled: list[tuple[int, str, int]],
+        data: Any,
+        initial: dict,
+        earlier: TrainedModel | None,
     ) -> None:
         super().__init__(data, initial=initial | {"captures": [pk for pk, _, _ in labelled]})
         self._trainer = trainer
         captures: Any = self.fields["captures"]
         captures.choices = [(pk, name) for pk, name, _ in labelled]
+        if earlier:
+            self.fields["goes_on"] = forms.BooleanField(
+                label=f"Go on from what {earlier} has learnt",
+                help_text="Quicker than starting afresh. The network keeps its size.",
+                initial=True,
+                required=False,
+            )
         for name, schema in trainer.settings.model_json_schema()["properties"].items():
             if field := setting_field(schema):
                 self.fields[name] = field

@@ -41,7 +41,11 @@ def add(
 
 
 def add_stored(author: User, blob: Blob, name: str) -> TrainedModel:
-    return add(author, blob, check(blobs.lay_out({"model": blob}) / "model"), name)
+    return add(author, blob, check(file_of(blob)), name)
+
+
+def file_of(blob: Blob) -> Path:
+    return blobs.lay_out({"model": blob}) / "model"
 
 
 def check(path: Path) -> Card:

@@ -21,6 +21,8 @@ class Training(models.Model):
     method = models.CharField(max_length=50)
     settings = models.JSONField()
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # The model whose weights it starts from.
+    earlier = models.ForeignKey(TrainedModel, models.PROTECT, null=True, related_name="+")
     task = models.OneToOneField(Task, models.PROTECT, related_name="+")
 
     curves = models.JSONField(default=dict)
@@ -49,7 +51,7 @@ class Training(models.Model):
 
 
 class TruthFile(NamedBlob):
-    """A capture's ground truth as it was when the training was asked for."""
+    """A dataset's ground truth as it was when the training was asked for."""
 
     training = models.ForeignKey(Training, models.CASCADE, related_name="truth")
     version = models.ForeignKey(DatasetVersion, models.PROTECT, related_name="+")

@@ -17,9 +17,9 @@ from webapp.annotations.folders import as_folder
 from webapp.annotations.models import LabelRevision
 from webapp.annotations.truth import truth_in
 from webapp.datasets import blobs
-from webapp.datasets.models import DatasetVersion, Item
+from webapp.datasets.models import Dataset, DatasetVersion, Item
 from webapp.projects.models import Project, User
-from webapp.runs.models import CLASS_LIST, read_class_names
+from webapp.runs.models import CLASS_LIST, TrainedModel, read_class_names
 from webapp.tasks.attempt import Attempt, SupersededError
 from webapp.tasks.models import Lane, Task
 from webapp.tasks.queue import enqueue
@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from pipelines.networks.training.data import Case
 
 
-def labelled_captures(project: Project) -> list[tuple[int, str, int]]:
-    """Each capture that has photos with ground truth: its id, its name, and how many they are."""
-    by_capture = _photo_truth(project).order_by("item__dataset__name", "item__dataset")
-    rows = by_capture.values_list("item__dataset", "item__dataset__name")
+def labelled_datasets(project: Project, job: Job) -> list[tuple[int, str, int]]:
+    """Those of the job's kind with ground truth: each one's id, name, and count of such photos."""
+    by_dataset = _photo_truth(project, job).order_by("item__dataset__name", "item__dataset")
+    rows = by_dataset.values_list("item__dataset", "item__dataset__name")
     return list(rows.annotate(photos=Count("pk")))
 
 
@@ -46,21 +46,24 @@ def start(
     settings: TrainingSettings,
     name: str,
     captures: Collection[int] | None = None,
+    earlier: TrainedModel | None = None,
 ) -> Training:
     """Queue a training on the ground truth of `captures`, by default of all that have some."""
-    truth = _truth_by_version(project, captures)
+    truth = _truth_by_version(project, job, captures)
+    known = earlier.known_classes if earlier else []
     training = project.trainings.create(
         name=name,
         job=job.name,
         method=trainer.method,
         settings=settings.model_dump(mode="json"),
         author=author,
+        earlier=earlier,
         task=_enqueue(),
     )
     TruthFile.objects.bulk_create(
         TruthFile(training=training, version=version, path=path, blob=blob)
         for version, revisions in truth.items()
-        for path, blob in as_folder(version, revisions).items()
+        for path, blob in as_folder(version, revisions, known).items()
     )
     return training
 
@@ -83,11 +86,12 @@ def discard(training: Training) -> None:
 def perform(attempt: Attempt) -> None:
     from pipelines.networks.training.order import TrainingOrder, execute_training
 
-    training = Training.objects.select_related("author").get(task=attempt.task_id)
+    training = Training.objects.select_related("author", "earlier__blob").get(task=attempt.task_id)
     out, trainer = training.folder / "model.safetensors", training.trainer
     # An earlier attempt may have died between writing the model and publishing it.
     if not out.exists():
         cases = _cases(training)
+        earlier = library.file_of(training.earlier.blob) if training.earlier else None
         order = TrainingOrder(
             job=JOBS[training.job],
             trainer=trainer,
@@ -97,13 +101,16 @@ def perform(attempt: Attempt) -> None:
             out=out,
             checkpoint=training.folder / "checkpoint.safetensors",
             progress=attempt.progress,
+            earlier=earlier,
             watcher=_StoringWatcher(attempt),
         )
         try:
             execute_training(order)
         except InputError as error:
             roots = [folder for case in cases for folder in (case.capture, case.truth)]
-            raise InputError(error.describe(order.checkpoint, *roots)) from error
+            raise InputError(
+                error.describe(order.checkpoint, *filter(None, [earlier]), *roots)
+            ) from error
     blob = blobs.store(training.project_id, out)
     known = read_class_names(training.truth.filter(path=CLASS_LIST)[0].blob)
     with attempt.publishing():
@@ -137,22 +144,23 @@ def _check_stopped(training: Training, action: str) -> None:
         raise InputError(f"Only a training that failed or was cancelled can be {action}.")
 
 
-def _photo_truth(project: Project) -> QuerySet[LabelRevision]:
-    return truth_in(project).filter(item__kind=Item.Kind.PHOTO)
+def _photo_truth(project: Project, job: Job) -> QuerySet[LabelRevision]:
+    photos = truth_in(project).filter(item__kind=Item.Kind.PHOTO)
+    return photos.filter(item__dataset__kind=job.dataset_kind)
 
 
 def _truth_by_version(
-    project: Project, captures: Collection[int] | None
+    project: Project, job: Job, captures: Collection[int] | None
 ) -> dict[DatasetVersion, list[LabelRevision]]:
     by_capture = defaultdict(list)
-    for revision in _photo_truth(project):
+    for revision in _photo_truth(project, job):
         by_capture[revision.item.dataset_id].append(revision)
     wanted = sorted(by_capture if captures is None else set(captures))
-    mend = "Approve or import the labels of some photos."
+    kind, mend = Dataset.Kind(job.dataset_kind).label, "Approve or import some photos' labels."
     if not wanted:
-        raise InputError("There is no ground truth to train on.", mend=mend)
+        raise InputError(f"No {kind} has ground truth to train on.", mend=mend)
     if lacking := [pk for pk in wanted if pk not in by_capture]:
-        raise InputError(f"Capture {lacking[0]} has no photo with ground truth.", mend=mend)
+        raise InputError(f"There is no {kind} {lacking[0]} with ground truth.", mend=mend)
     datasets = project.datasets.select_related("current").in_bulk(wanted)
     return {datasets[pk].version: by_capture[pk] for pk in wanted}
 

@@ -11,14 +11,15 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from pipelines.core.card import Card
+from pipelines.core.card import Ancestor, Card
 from pipelines.core.errors import InputError
-from pipelines.core.job import Trainer
+from pipelines.core.job import Job, Trainer
 from pipelines.registry import JOBS
 from webapp.annotations.access import blind_assignments, check_sighted
 from webapp.datasets import blobs
+from webapp.datasets.models import Dataset
 from webapp.projects.access import get_project, get_record, signed_in
-from webapp.projects.models import Right
+from webapp.projects.models import Project, Right
 from webapp.runs.models import TrainedModel
 from webapp.tasks import queue
 from webapp.training import library
@@ -73,7 +74,9 @@ def model_page(request: HttpRequest, model_id: int) -> HttpResponse:
         "project": model.project,
         "model": model,
         "job": JOBS[model.job],
+        "kind": Dataset.Kind(JOBS[model.job].dataset_kind),
         "card": card,
+        "lineage": _lineage(model, card),
         "training": training,
         "versions": model.project.models.filter(name=model.name).defer("card"),
         "runs": model.runs.filter(private_to=None).select_related("dataset")[:10],
@@ -84,31 +87,31 @@ def model_page(request: HttpRequest, model_id: int) -> HttpResponse:
 def new_training(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, Right.REVIEW)
     check_sighted(request, project)
-    offers = {trainer.method: (job, trainer) for job in JOBS.values() for trainer in job.trainers}
-    method = request.GET.get("method", next(iter(offers)))
-    if method not in offers:
-        raise Http404
-    job, trainer = offers[method]
+    jobs = [job for job in JOBS.values() if job.trainers]
+    job, trainer = _chosen(project, jobs, request.GET.get("method"))
     is_small = bool(trainer.small) and "published" not in request.GET
     initial = {"name": project.name, **(trainer.small if is_small else {})}
     earlier = None
     if (after := request.GET.get("after", "")).isdecimal():
-        earlier = get_object_or_404(project.models, pk=after, method=method)
+        earlier = get_object_or_404(project.models, pk=after, method=trainer.method)
         initial = {"name": earlier.name, **earlier.card["settings"]}
-    labelled = trainings.labelled_captures(project)
-    form = TrainingForm(trainer, labelled, request.POST or None, initial)
+    labelled = trainings.labelled_datasets(project, job)
+    form = TrainingForm(trainer, labelled, request.POST or None, initial, earlier)
     if form.is_valid():
         name, captures = form.cleaned_data["name"], form.cleaned_data["captures"]
-        author = signed_in(request)
+        author, start = signed_in(request), earlier if form.cleaned_data.get("goes_on") else None
         return redirect(
-            trainings.start(project, author, job, trainer, form.settings, name, captures)
+            trainings.start(project, author, job, trainer, form.settings, name, captures, start)
         )
     context = {
         "project": project,
-        "offers": offers.values(),
+        "jobs": jobs,
+        "job": job,
+        "kind": Dataset.Kind(job.dataset_kind),
         "trainer": trainer,
         "is_small": is_small,
         "earlier": earlier,
+        "latest": project.models.filter(method=trainer.method, retired=False).defer("card").first(),
         "labelled": labelled,
         "form": form,
     }
@@ -116,7 +119,7 @@ def new_training(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def training_page(request: HttpRequest, training_id: int) -> HttpResponse:
-    records = Training.objects.select_related("task", "model").defer("samples")
+    records = Training.objects.select_related("task", "model", "earlier").defer("samples")
     training = get_record(request, records, training_id)
     if "HX-Request" in request.headers and not training.task.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
@@ -141,6 +144,25 @@ def act_on_training(request: HttpRequest, training_id: int) -> HttpResponse:
             trainings.discard(training)
             return redirect("models", training.project_id)
     return redirect(training)
+
+
+def _chosen(project: Project, jobs: list[Job], method: str | None) -> tuple[Job, Trainer]:
+    """Without a `method`, the default of the first job that has ground truth to learn from."""
+    if method is None:
+        job = next((job for job in jobs if trainings.labelled_datasets(project, job)), jobs[0])
+        return job, job.trainer()
+    offers = {trainer.method: (job, trainer) for job in jobs for trainer in job.trainers}
+    if method not in offers:
+        raise Http404
+    return offers[method]
+
+
+def _lineage(model: TrainedModel, card: Card) -> list[tuple[Ancestor, TrainedModel | None]]:
+    """The latest first, each with its record where the project has that file."""
+    hashes = [ancestor.sha256 for ancestor in card.lineage]
+    kept = model.project.models.filter(blob__sha256__in=hashes).select_related("blob")
+    by_hash = {each.blob.sha256: each for each in kept.defer("card")}
+    return [(ancestor, by_hash.get(ancestor.sha256)) for ancestor in reversed(card.lineage)]
 
 
 def _learning(

@@ -13,7 +13,7 @@ class MaskRcnnTraining(TrainingSettings):
     backbone: Literal["coco", "resnet50.a1_in1k", "resnet18.a1_in1k", "mobilenetv2_100.ra_in1k"] = (
         Field(
             "coco",
-            title="Start from",
+            title="Pretrained weights",
             description="COCO's weights have trained heads too. The others are ImageNet backbones.",
             json_schema_extra={
                 "labels": {

@@ -51,7 +51,9 @@ def _cell(picture: np.ndarray, labels: Labels) -> np.ndarray:
     height, width = (max(1, round(side * scale)) for side in picture.shape[:2])
     top, left = (_CELL - height) // 2, (_CELL - width) // 2
     cell = np.full((_CELL, _CELL, 3), _BACKDROP, np.uint8)
-    cell[top : top + height, left : left + width] = cv2.resize(
-        tinted, (width, height), interpolation=cv2.INTER_AREA
-    )
+    shown = cell[top : top + height, left : left + width]
+    shown[:] = cv2.resize(tinted, (width, height), interpolation=cv2.INTER_AREA)
+    if labels.instances is not None:
+        instances = cv2.resize(labels.instances, (width, height), interpolation=cv2.INTER_NEAREST)
+        shown[cv2.dilate(instances, np.ones((2, 2))) != cv2.erode(instances, np.ones((2, 2)))] = 255
     return cell

@@ -1,7 +1,7 @@
 """The labelled photos to learn from, split into training and validation."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, compress, zip_longest
@@ -13,7 +13,7 @@ from scipy.sparse import csgraph, csr_array
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.capture.inventory import inspect_capture
-from pipelines.core.card import HASH_DIGITS, CaptureUsed
+from pipelines.core.card import HASH_DIGITS, CaptureUsed, Card
 from pipelines.core.errors import InputError
 from pipelines.core.job import TrainingSettings
 from pipelines.core.progress import Progress
@@ -99,9 +99,13 @@ def read_data(
     progress: Progress,
     *,
     as_photo_sets: bool = False,
+    earlier: Card | None = None,
 ) -> TrainingData:
-    """Captures are held back whole. A photo set has only some of its photos held back."""
-    classes: tuple[str, ...] = ("background",)
+    """Captures are held back whole. A photo set has only some of its photos held back.
+
+    An `earlier` model's classes come first, and what it was trained on is not held back.
+    """
+    classes = tuple(earlier.classes if earlier else ["background"])
     examples, hashes, digest = [], [], hashlib.sha256()
     for case in progress.each(cases):
         photos, truth = _read_case(case, progress)
@@ -113,7 +117,9 @@ def read_data(
         digest.update(" ".join([*classes, *known.values()]).encode())
     if len(classes) < 2:
         raise InputError("The labels hold nothing but background.", mend="Label the objects.")
-    held_back = _split(hashes, settings, as_photo_sets, progress)
+    uses = earlier.uses() if earlier else {}
+    learnt = {photo for photo, use in uses.items() if use == "training"}
+    held_back = _split(hashes, learnt, settings, as_photo_sets, progress)
     chance = np.random.default_rng(settings.seed)
     checked = [list(compress(*pair)) for pair in zip(examples, held_back, strict=True)]
     checked = [[some[index] for index in chance.permutation(len(some))] for some in checked]
@@ -131,41 +137,56 @@ def read_data(
     )
 
 
-def hold_back(photos: Sequence[Sequence[str]], share: float, seed: int) -> np.ndarray:
+def hold_back(
+    photos: Sequence[Sequence[str]], share: float, seed: int, learnt: Set[str] = frozenset()
+) -> np.ndarray:
     """Each capture's photo hashes -> (captures,) bool, true for validation.
 
-    Captures that have a photo in common show one object, and stay on one side.
+    Captures that have a photo in common show one object, and stay on one side. That is the
+    training's side where one of their photos has been `learnt` before.
     """
     owners = np.repeat(np.arange(len(photos)), [len(hashes) for hashes in photos])
     distinct = np.unique(np.concatenate(photos), return_inverse=True)[1]
     holds = csr_array((np.ones(len(owners)), (owners, distinct)))
     count, objects = csgraph.connected_components(holds @ holds.T)
     held = min(max(round(share * count), share > 0), count - 1)
-    return np.isin(objects, np.random.default_rng(seed).permutation(count)[:held])
+    order = np.random.default_rng(seed).permutation(count)
+    is_met = np.isin(order, objects[[not learnt.isdisjoint(hashes) for hashes in photos]])
+    return np.isin(objects, order[~is_met][:held])
 
 
-def hold_back_last(photos: Sequence[Sequence[str]], share: float) -> list[np.ndarray]:
+def hold_back_last(
+    photos: Sequence[Sequence[str]], share: float, learnt: Set[str] = frozenset()
+) -> list[np.ndarray]:
     """Each set's photo hashes -> for each set (photos,) bool, true for validation.
 
     Neighbouring frames show the same things, so the last are taken, and not a random few. The
     count is rounded down, because a small set cannot spare a photo.
     """
-    kept = {photo for some in photos for photo in some[: len(some) - int(share * len(some))]}
+    kept = learnt | {
+        photo for some in photos for photo in some[: len(some) - int(share * len(some))]
+    }
     return [np.array([photo not in kept for photo in some]) for some in photos]
 
 
 def _split(
-    hashes: list[list[str]], settings: TrainingSettings, as_photo_sets: bool, progress: Progress
+    hashes: list[list[str]],
+    learnt: Set[str],
+    settings: TrainingSettings,
+    as_photo_sets: bool,
+    progress: Progress,
 ) -> list[np.ndarray]:
     """For each case (photos,) bool, true for validation."""
     share = settings.validation_share
     if as_photo_sets:
-        held_back = hold_back_last(hashes, share)
+        held_back = hold_back_last(hashes, share, learnt)
         cause, mend = "so few photos", "more photos"
     else:
-        whole = hold_back(hashes, share, settings.seed)
+        whole = hold_back(hashes, share, settings.seed, learnt)
         held_back = [np.full(len(some), held) for some, held in zip(hashes, whole, strict=True)]
         cause, mend = "one capture", "a second capture"
+    if not learnt.isdisjoint(chain(*hashes)):
+        cause, mend = "photos that the earlier model has learnt,", "some new ones"
     if share and not any(held.any() for held in held_back):
         progress.warn(
             f"With {cause} nothing can be held back, so the model will have no scores. "

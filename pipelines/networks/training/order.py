@@ -48,22 +48,24 @@ def execute_training(order: TrainingOrder, *, overwrite: bool = False) -> Card:
     """Train, and write the model. `order.out` is untouched unless that succeeds."""
     _check_out_file(order.out, overwrite)
     earlier = read_card(order.earlier, order.job.name) if order.earlier else None
-    if earlier:
-        check_method(earlier, order.trainer)
+    if earlier and earlier.method != order.trainer.method:
+        cause, mend = (
+            f"This is a model for {earlier.method}.",
+            "Train that method, or start afresh.",
+        )
+        raise InputError(cause, file=order.earlier, mend=mend)
     with order.progress.stage("Reading the labels"):
         as_photo_sets = order.job.dataset_kind == "photos"
-        data = read_data(order.cases, order.settings, order.progress, as_photo_sets=as_photo_sets)
+        data = read_data(
+            order.cases,
+            order.settings,
+            order.progress,
+            as_photo_sets=as_photo_sets,
+            earlier=earlier,
+        )
     for file in (order.out, order.checkpoint):
         file.parent.mkdir(parents=True, exist_ok=True)
     return pkgutil.resolve_name(_LOOP)(order, data)
-
-
-def check_method(earlier: Card, trainer: Trainer) -> None:
-    if earlier.method != trainer.method:
-        raise InputError(
-            f"“{earlier.name}” is a model for {earlier.method}, not for {trainer.method}.",
-            mend="Choose a model of the same method, or start afresh.",
-        )
 
 
 def _check_out_file(out: Path, overwrite: bool) -> None:

@@ -90,6 +90,15 @@ def test_a_trained_model_loads_and_predicts_at_the_pictures_size(model):
     assert predicted.classes.shape == (30, 50)
 
 
+def test_the_command_trains_a_model_further_but_not_at_another_size(model, tmp_path, capsys):
+    command = ["train", "isolate", str(model.parent), "--from", str(model), "--steps", "1", "--out"]
+    assert main([*command, str(tmp_path / "next")]) == 0
+    card = read_card(tmp_path / "next")
+    assert (card.settings["head_width"], card.lineage[0].name) == (8, "vases")
+    assert main([*command, str(tmp_path / "wider"), "--head-width", "16"]) == 2
+    assert "settings that shape the network" in capsys.readouterr().err
+
+
 def test_a_hidden_triangle_gets_no_vote():
     vertices = np.vstack([triangle(1, 0.2), triangle(3, 0.1)])
     vote = VertexVote(Geometry(vertices, np.arange(6).reshape(2, 3)))

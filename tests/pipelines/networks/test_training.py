@@ -114,6 +114,18 @@ def test_a_training_goes_on_from_an_earlier_model_and_keeps_its_lineage(order, d
     assert sum(cards[2].has_seen(map(file_sha256, data.rglob("*.png"))).values()) == 12
 
 
+def test_an_earlier_model_gains_classes_and_is_never_scored_on_what_it_learnt(order, tmp_path):
+    for seed, name in enumerate(["pot", "pot", "pot", "lid"]):
+        write_case(tmp_path / name / str(seed), seed, ("background", name))
+    execute_training(first := order("first", tmp_path / "pot", validation_share=0))
+    second = replace(order("second", tmp_path, steps=1, rate=1e-9), earlier=first.out)
+    card = execute_training(second)
+    assert card.classes == ["background", "pot", "lid"]
+    assert [used.name for used in card.data if used.use == "validation"] == ["lid/3"]
+    before, after = (load_file(each.out)["1.weight"] for each in (first, second))
+    assert torch.allclose(after[:2], before, atol=1e-6)
+
+
 def test_a_frozen_module_keeps_its_weights_and_statistics(order, monkeypatch):
     interrupt(asked := order(), monkeypatch, 6)
     torch.manual_seed(0)
