@@ -144,8 +144,8 @@ def _train(job: Job, arguments: argparse.Namespace) -> None:
     names = {name for trainer in job.trainers for name in trainer.settings.model_fields}
     values, out = _given(arguments, names), arguments.out
     in_file = values.pop("method", None)
-    earlier = arguments.earlier and read_card(arguments.earlier, job.name)
-    trainer = job.trainer(arguments.method or in_file or (earlier and earlier.method))
+    earlier = read_card(arguments.earlier, job.name) if arguments.earlier else None
+    trainer = job.trainer(arguments.method or in_file or (earlier.method if earlier else None))
     inherited = earlier.settings if earlier and earlier.method == trainer.method else None
     settings = trainer.parse_settings(values, small=arguments.small, earlier=inherited)
     cases, checkpoint = find_cases(arguments.data), Path(f"{out}.checkpoint")

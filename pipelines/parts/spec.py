@@ -35,6 +35,10 @@ class PartsSettings(CaptureChoice):
         json_schema_extra={"labels": {"auto": "Default", "deeplab-crf": "Published (deeplab-crf)"}},
     )
 
+    @property
+    def wants_gpu(self) -> bool:
+        return bool(self.model)
+
     @model_validator(mode="after")
     def _take_one_source(self) -> Self:
         if not (self.masks or self.model):

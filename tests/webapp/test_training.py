@@ -98,7 +98,7 @@ def test_a_crashed_training_goes_on_from_its_checkpoint(labelled, ask, monkeypat
 
     ask()
     stop_at(10, monkeypatch, die)
-    attempt = Attempt.claim(Lane.LONG)
+    attempt = Attempt.claim(Lane.TRAINING)
     with pytest.raises(SystemExit):
         attempt.perform()
     attempt.give_up("The worker crashed.")
@@ -171,7 +171,7 @@ def test_a_new_version_goes_on_from_the_last_through_a_renaming(owner, project, 
     assert (started["earlier_id"], started["settings"]["batch_size"]) == (first.pk, 3)
     work()
     second = project.models.get(version=2)
-    assert second.card["classes"] == ["background", "pot", "lid"]
+    assert second.card["classes"] == [*first.card["classes"], "lid"]
     assert [each["sha256"] for each in second.card["lineage"]] == [first.blob.sha256]
     assert "Pots v1" in owner.browser.get(second.get_absolute_url()).text.split("Went on from")[1]
     url, typed = f"/projects/{project.pk}/train?after={first.pk}", {"captures": [labelled[0].pk]}

@@ -43,7 +43,8 @@ def _chart(title: str, points: list[Point], last_step: int, highest: float) -> C
         return round(BOTTOM - (BOTTOM - TOP) * min(max(value / highest, 0), 1))
 
     lines = []
-    for name in dict.fromkeys(name for point in points for name in point.values):
+    # PostgreSQL keeps no order of keys.
+    for name in sorted({name for point in points for name in point.values}):
         own = [(point.step, point.values[name]) for point in points if name in point.values]
         # The last is there twice, so that a single point shows as a dot.
         path = " ".join(f"{across(step)},{down(value)}" for step, value in [*own, own[-1]])

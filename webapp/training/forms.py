@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -43,9 +44,9 @@ class TrainingForm(forms.Form):
             if field := setting_field(schema):
                 self.fields[name] = field
 
-    @property
-    def chosen(self) -> list[str]:
-        return [str(pk) for pk in self["captures"].value() or []]
+    @cached_property
+    def chosen(self) -> set[str]:
+        return {str(pk) for pk in self["captures"].value() or []}
 
     @property
     def main_fields(self) -> list[tuple[forms.BoundField, Any]]:

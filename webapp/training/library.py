@@ -22,7 +22,7 @@ def add(
     author: User, blob: Blob, card: Card, name: str, known_classes: list[str] | None = None
 ) -> TrainedModel:
     """As the next version of `name`. A file that the project has already stays the model it is."""
-    models = Project.objects.select_for_update().get(pk=blob.project_id).models
+    models = Project.objects.select_for_update(no_key=True).get(pk=blob.project_id).models
     if known := models.filter(blob=blob).first():
         return known
     name = name or " ".join(card.name.split())[:_LONGEST_NAME] or card.method

@@ -135,11 +135,11 @@ class _StoringWatcher:
 
 
 def _enqueue() -> Task:
-    return enqueue(f"{__name__}:perform", Lane.LONG)
+    return enqueue(f"{__name__}:perform", Lane.TRAINING, gpu=True)
 
 
 def _check_stopped(training: Training, action: str) -> None:
-    task = Training.objects.select_for_update().get(pk=training.pk).task
+    task = Training.objects.select_for_update(no_key=True).get(pk=training.pk).task
     if task.is_active or task.has_succeeded:
         raise InputError(f"Only a training that failed or was cancelled can be {action}.")
 
