@@ -6,5 +6,8 @@ from pipelines.export.spec import EXPORT
 from pipelines.fragments.spec import FRAGMENTS
 from pipelines.isolate.spec import ISOLATE
 from pipelines.parts.spec import PARTS
+from pipelines.shapes.spec import SHAPES
 
-JOBS: dict[str, Job] = {job.name: job for job in (ISOLATE, EXPORT, SPREAD, PARTS, FRAGMENTS)}
+JOBS: dict[str, Job] = {
+    job.name: job for job in (ISOLATE, EXPORT, SPREAD, PARTS, FRAGMENTS, SHAPES)
+}

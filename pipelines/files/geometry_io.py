@@ -10,12 +10,12 @@ from pipelines.core.errors import InputError
 from pipelines.files.companions import Companions
 from pipelines.files.faults import reading
 from pipelines.files.geometry import Geometry
-from pipelines.files.kinds import GEOMETRY_SUFFIXES
+from pipelines.files.kinds import GEOMETRY_SUFFIXES, PART_SUFFIXES
 from pipelines.files.limits import MAX_GEOMETRY_BYTES, check_geometry_size
 
 __all__ = ["GEOMETRY_SUFFIXES", "check_geometry", "read_geometry", "write_geometry"]
 
-_SHARED_MODULES = {".glb": "gltf", ".laz": "las"}
+_SHARED_MODULES = {".glb": "gltf", ".laz": "las", ".stp": "step"}
 
 
 def read_geometry(path: Path, companions: Companions | None = None) -> Geometry:
@@ -49,7 +49,7 @@ def check_geometry(geometry: Geometry, path: Path) -> None:
 def _format(path: Path) -> ModuleType:
     """Formats load on first use, so that none pays for another's libraries."""
     suffix = path.suffix.lower()
-    if suffix not in GEOMETRY_SUFFIXES:
+    if suffix not in PART_SUFFIXES:
         raise InputError(
             "This is not a kind of mesh or cloud that Facetry knows.",
             file=path,

@@ -20,6 +20,8 @@ RAW_SUFFIXES = (
     *(".orf", ".pef", ".raf", ".rw2", ".rwl", ".srw", ".x3f"),
 )
 GEOMETRY_SUFFIXES = (".ply", ".obj", ".glb", ".gltf", ".stl", ".las", ".laz")
+# What a library of parts takes. OFF and STEP are only read, so a capture cannot have them.
+PART_SUFFIXES = (*GEOMETRY_SUFFIXES, ".off", ".step", ".stp")
 # Extension -> the tool whose project it is.
 PROJECT_SUFFIXES = {
     ".psx": "Metashape",

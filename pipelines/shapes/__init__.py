@@ -1,1 +1,1 @@
-"""Classifying mechanical parts, and finding similar ones."""
+"""Classifying a part, and finding those in a library that are most like it."""

@@ -52,6 +52,7 @@ BODIES = {
     "scale": '{"start": [0, 0, 0], "end": [0, 0, 1], "length": 2}',
     "verdict": '{"verdict": "accepted"}',
     "spread": '{"settings": {"labels": "masks"}}',
+    "shapes": '{"settings": {"queries": "queries"}}',
     "parts": '{"settings": {"masks": "masks"}}',
 }
 

@@ -1,0 +1,1 @@
+"""Generated libraries of machine parts, with queries and their truth."""
