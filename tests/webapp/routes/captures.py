@@ -54,6 +54,7 @@ BODIES = {
     "spread": '{"settings": {"labels": "masks"}}',
     "shapes": '{"settings": {"queries": "queries"}}',
     "parts": '{"settings": {"masks": "masks"}}',
+    "measure": '{"settings": {"spec": "spec.json"}}',
 }
 
 

@@ -1,0 +1,1 @@
+"""The published method: estimated depth, corrected by one factor from a known length."""

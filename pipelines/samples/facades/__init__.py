@@ -1,0 +1,1 @@
+"""Photos of facades whose every length is known."""

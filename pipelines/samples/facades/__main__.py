@@ -1,0 +1,28 @@
+"""`python -m pipelines.samples.facades OUT`: photos to measure in, with their truth."""
+
+from functools import partial
+from itertools import product
+
+from pipelines.samples.command import case_parser, write_cases
+from pipelines.samples.facades.generate import USUAL_SIDE, write_facade
+from pipelines.samples.facades.kinds import KINDS
+
+_SIDES = range(256, 8193)
+
+
+def main(argv: list[str] | None = None) -> None:
+    description = "Draw a facade, with its specs, depth and truth, for each kind and seed."
+    parser = case_parser("pipelines.samples.facades", description, KINDS)
+    parser.add_argument("--photo-side", type=int, default=USUAL_SIDE, metavar="N", help="Width.")
+    given = parser.parse_args(argv)
+    if given.photo_side not in _SIDES:
+        parser.error(f"A photo's side is from {_SIDES[0]} to {_SIDES[-1]} pixels.")
+    writers = {
+        f"{kind}-{seed}": partial(write_facade, kind=kind, seed=seed, side=given.photo_side)
+        for kind, seed in product(given.kinds, given.seeds)
+    }
+    write_cases(parser, given.out, writers)
+
+
+if __name__ == "__main__":
+    main()
