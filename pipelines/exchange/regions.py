@@ -43,7 +43,7 @@ def regions_of(labels: Labels) -> Iterator[Region]:
     for instance, window in enumerate(() if instances is None else find_objects(instances), 1):
         if window and instances is not None:
             own = np.where(instances[window] == instance, classes[window], BACKGROUND)
-            for value in np.unique(own[own != BACKGROUND]).tolist():
+            for value in (np.bincount(own.ravel())[1:].nonzero()[0] + 1).tolist():
                 yield Region(own == value, window[1].start, window[0].start, value, instance)
 
 

@@ -64,7 +64,8 @@ def _sample(video: Path, rate: float, progress: Progress) -> Iterator[tuple[floa
         check_limit(wanted, MAX_FILES, "frames at this rate", video, "Choose a lower rate.")
         seconds, latest = 0.0, -1
         while reader.grab():
-            seconds = round(reader.get(cv2.CAP_PROP_POS_MSEC)) / 1000
+            # A frame that states no time reads as 0.
+            seconds = max(seconds, round(reader.get(cv2.CAP_PROP_POS_MSEC)) / 1000)
             # Times are whole milliseconds, so a frame may be stated a little before it is due.
             if (slot := math.floor((seconds + 0.001) * rate)) > latest:
                 latest, options = slot, (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY)

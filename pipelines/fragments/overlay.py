@@ -15,9 +15,9 @@ from pipelines.preview.pictures import BACKDROP, encode_jpeg
 _SIDES = (512, 2048)
 _COLOURS = np.array([(0, 0, 0), *map(ImageColor.getrgb, GRADE_COLOURS)], np.uint8)
 # How fully its colour covers a whole lump, and how bright the outside of the region stays.
-_TINT, _OUTSIDE = 0.3, 0.35
-# How much of its surroundings a close-up shows on each side, by the lump's size.
-_CONTEXT = 0.35
+_TINT, _OUTSIDE = 0.4, 0.35
+# How much of its surroundings a close-up shows on each side, by the lump's size, and how bright.
+_CONTEXT, _SURROUNDINGS = 0.35, 0.5
 _CLOSE_UP_SIDE = 360
 
 
@@ -31,7 +31,9 @@ def draw_overlay(
     zoom = np.clip(max(outlined.shape), *_SIDES) / max(outlined.shape)
     size = [max(1, round(zoom * side)) for side in outlined.shape[::-1]]
     method = cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR
-    shown = cv2.resize(picture, size, interpolation=method)
+    # Grey keeps the rock's own hues from passing for grades.
+    grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), size, interpolation=method)
+    shown = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
     outlined, outside = (
         cv2.resize(layer, size, interpolation=cv2.INTER_NEAREST_EXACT)
         for layer in (outlined, (~inside).view(np.uint8))
@@ -51,15 +53,21 @@ def draw_overlay(
 
 
 def close_up(overlay: bytes, photo_size: tuple[int, int], box: tuple[int, ...]) -> bytes:
-    """A square JPEG around a lump's `box`, which is in the pixels of the photo."""
+    """A square JPEG in which a lump's `box`, in the pixels of the photo, is lit."""
     picture = cv2.imdecode(np.frombuffer(overlay, np.uint8), cv2.IMREAD_COLOR_RGB)
     zoom = picture.shape[1] / photo_size[0]
     bounds, (corner, sides) = zoom * np.array(photo_size), zoom * np.reshape(box, (2, 2))
     wanted = np.minimum(sides.max() * (1 + 2 * _CONTEXT), bounds)
     start = (corner + (sides - wanted) / 2).clip(0, bounds - wanted)
-    (left, top), (right, bottom) = start.astype(int), np.ceil(start + wanted).astype(int)
-    cut = Image.fromarray(picture[top:bottom, left:right])
+    shown = cv2.convertScaleAbs(picture, alpha=_SURROUNDINGS)
+    shown[_window(corner, sides)] = picture[_window(corner, sides)]
+    cut = Image.fromarray(shown[_window(start, wanted)])
     return encode_jpeg(np.asarray(ImageOps.pad(cut, (_CLOSE_UP_SIDE,) * 2)))
+
+
+def _window(corner: np.ndarray, sides: np.ndarray) -> tuple[slice, slice]:
+    (left, top), (right, bottom) = corner.astype(int), np.ceil(corner + sides).astype(int)
+    return slice(top, bottom), slice(left, right)
 
 
 @lru_cache(4)

@@ -16,11 +16,15 @@ from pipelines.files.arrays import run_positions
 
 def encode(region: Region, size: Size) -> dict[str, Any]:
     width, height = size
-    columns, rows = np.nonzero(np.diff(region.mask.T, prepend=False, append=False))
+    padded = np.zeros((region.mask.shape[1], len(region.mask) + 2), bool)
+    padded[:, 1:-1] = region.mask.T
+    columns, rows = np.nonzero(padded[:, 1:] != padded[:, :-1])
     changes = (columns + region.left) * height + rows + region.top
-    # A run that ends at the foot of one column may go on at the head of the next.
-    changes, repeats = np.unique(changes, return_counts=True)
-    counts = np.diff([0, *changes[(repeats == 1) & (changes < width * height)], width * height])
+    if len(region.mask) == height:
+        # A run that ends at the foot of one column may go on at the head of the next.
+        changes, repeats = np.unique(changes, return_counts=True)
+        changes = changes[repeats == 1]
+    counts = np.diff(np.concatenate([[0], changes[changes < width * height], [width * height]]))
     rle = coco_mask.frPyObjects({"size": [height, width], "counts": counts}, height, width)
     return {"size": [height, width], "counts": rle["counts"].decode()}
 
