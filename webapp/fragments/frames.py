@@ -40,7 +40,9 @@ def size(camera_id: int, photo_id: int, taken: str) -> int:
     from pipelines.fragments.method import size_photo
     from pipelines.fragments.summary import summarise
 
-    camera, photo = Camera.objects.get(pk=camera_id), Blob.objects.get(pk=photo_id)
+    if (camera := Camera.objects.filter(pk=camera_id).first()) is None:
+        raise InputError("This camera has just been removed.")
+    photo = Blob.objects.get(pk=photo_id)
     if earlier := camera.frames.filter(taken=taken, photo=photo).first():
         return earlier.pk
     model = camera.model_in_use()

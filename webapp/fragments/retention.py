@@ -1,5 +1,6 @@
 """Frames come by the ten thousand, so none is kept for ever."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -19,8 +20,8 @@ def expire(**_: Any) -> None:
     for camera in Camera.objects.all():
         _remove(camera.frames.filter(received__lt=now - timedelta(days=camera.keep_days)))
     plain = Frame.objects.filter(oversize=0, received__lt=now - PICTURES_KEPT).exclude(photo=None)
-    while batch := _batch(plain):
-        Frame.objects.filter(pk__in=batch).update(photo=None, overlay=None, lumps=[])
+    for batch in _batches(plain):
+        batch.update(photo=None, overlay=None, lumps=[])
     alarms.forget_old_tries()
 
 
@@ -30,10 +31,12 @@ def remove_camera(camera: Camera) -> None:
 
 
 def _remove(frames: QuerySet[Frame]) -> None:
-    while batch := _batch(frames):
-        Frame.objects.filter(pk__in=batch).only("pk").delete()
+    for batch in _batches(frames):
+        batch.only("pk").delete()
 
 
-def _batch(frames: QuerySet[Frame]) -> list[int]:
-    """So few that a posted frame never waits long for the database."""
-    return list(frames.order_by().values_list("pk", flat=True)[:QUERY_BATCH])
+def _batches(frames: QuerySet[Frame]) -> Iterator[QuerySet[Frame]]:
+    """Each so small that a posted frame never waits long for the database."""
+    ids = list(frames.order_by().values_list("pk", flat=True))
+    for start in range(0, len(ids), QUERY_BATCH):
+        yield Frame.objects.filter(pk__in=ids[start : start + QUERY_BATCH])
