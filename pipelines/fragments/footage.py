@@ -7,12 +7,14 @@ from pathlib import Path
 from PIL import ExifTags
 
 from pipelines.capture.photo_sets import inspect_photos
+from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.paths import common_folder
 from pipelines.files.photos import Photo, open_image, open_photo
 from pipelines.files.videos import sampled_videos, write_frames
 
 FRAMES = "frames"
+_TIME_TAGS = (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal)
 
 
 @dataclass(frozen=True)
@@ -22,31 +24,37 @@ class Footage:
 
 
 def open_footage(source: Path, rate: float, out: Path, progress: Progress) -> Footage:
-    """Videos are sampled into `out`, but for those that have their frames beside them already."""
+    """Videos are sampled into `out`. A bad file costs nothing but itself."""
     found = inspect_photos(source)
-    if not (found.photos or found.videos):
+    photos, files = list(found.photos), [photo.path for photo in found.photos]
+    for video in _unsampled(found.videos, files):
+        name = video.relative_to(common_folder(found.videos)).as_posix()
+        try:
+            frames = write_frames(video, name, rate, out / FRAMES, progress)
+        except InputError as fault:
+            found.faults.append(fault)
+            continue
+        photos += [open_photo(out / FRAMES / frame, frame) for frame in frames]
+        files.append(video)
+    if not photos:
         raise found.lack
     for fault in found.faults:
         progress.warn(fault.describe(found.root))
-    sampled = sampled_videos(str(photo.path) for photo in found.photos)
-    videos = [video for video in found.videos if str(video) not in sampled]
-    photos = list(found.photos)
-    for video in videos:
-        own_name = video.relative_to(common_folder(found.videos)).as_posix()
-        names = write_frames(video, own_name, rate, out / FRAMES, progress)
-        photos += [open_photo(out / FRAMES / name, name) for name in names]
-    return Footage(photos, [*(photo.path for photo in found.photos), *videos])
+    return Footage(photos, files)
+
+
+def _unsampled(videos: list[Path], photos: list[Path]) -> list[Path]:
+    """Not those whose frames lie beside them, nor the clips that phones save with their photos."""
+    sampled, stems = sampled_videos(map(str, photos)), {photo.with_suffix("") for photo in photos}
+    return [v for v in videos if str(v) not in sampled and v.with_suffix("") not in stems]
 
 
 def time_taken(photo: Photo) -> datetime | None:
     """By the camera's own clock. A camera that does not know it writes blanks or zeros."""
-    with open_image(photo.path) as image:
-        tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
-    stated, fraction = (
-        str(tags.get(tag, "")).strip("\0 ")
-        for tag in (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal)
-    )
     try:
+        with open_image(photo.path) as image:
+            tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
+        stated, fraction = (str(tags.get(tag, "")).strip("\0 ") for tag in _TIME_TAGS)
         return datetime.strptime(f"{stated}.{fraction[:6] or 0}", "%Y:%m:%d %H:%M:%S.%f")
-    except ValueError:
+    except (InputError, ValueError):
         return None

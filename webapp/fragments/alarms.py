@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from pipelines.core.errors import InputError
-from webapp.fragments.models import Alarm, Camera, Frame
+from pipelines.files.limits import check_limit
+from webapp.fragments.models import LONGEST_WEBHOOK, Alarm, Camera, Frame
 from webapp.tasks import queue
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane, Task
@@ -28,6 +29,7 @@ def set_webhook(camera: Camera, address: str) -> None:
     """Another address gets another secret. An empty one ends the messages."""
     from webapp.fragments.webhooks import check_allowed
 
+    check_limit(len(address), LONGEST_WEBHOOK, "characters", None, "Give a shorter address.")
     if address:
         check_allowed(address)
     if address != camera.webhook:

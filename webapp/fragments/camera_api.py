@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -10,7 +10,7 @@ from pipelines.fragments.methods import Method
 from pipelines.fragments.spec import Sizing
 from webapp.datasets import pictures
 from webapp.fragments import alarms, cameras, retention
-from webapp.fragments.models import MOST_KEEP_DAYS, USUAL_KEEP_DAYS, Camera
+from webapp.fragments.models import MOST_KEEP_DAYS, Camera
 from webapp.projects.access import get_project, get_record
 from webapp.projects.api import Body, Name
 from webapp.projects.models import Right
@@ -23,8 +23,8 @@ class CameraIn(Body):
     settings: Sizing = Sizing()
     method: Method = "auto"
     model: int | None = Field(None, description="By default the project's newest, or else SAM.")
-    keep_days: int = Field(
-        USUAL_KEEP_DAYS, ge=1, le=MOST_KEEP_DAYS, description="How long its frames are kept."
+    keep_days: int | None = Field(
+        None, ge=1, le=MOST_KEEP_DAYS, description="For its frames. By default as before, or 30."
     )
 
 
@@ -39,7 +39,7 @@ class CameraOut(Schema):
 
 
 class WebhookIn(Body):
-    url: Annotated[str, Field(max_length=1000)] | None = Field(description="Null removes it.")
+    url: str | None = Field(description="Null removes it.")
 
 
 class WebhookOut(Schema):
@@ -101,7 +101,7 @@ def _save(camera: Camera, body: CameraIn) -> Camera:
     camera.settings = body.settings.model_dump(mode="json", exclude_defaults=True)
     models = camera.project.models
     camera.model = None if body.model is None else get_object_or_404(models, pk=body.model)
-    return cameras.save(camera, body.keep_days)
+    return cameras.save(camera, body.keep_days or camera.keep_days)
 
 
 def _webhook(camera: Camera) -> dict:

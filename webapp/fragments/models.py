@@ -8,7 +8,8 @@ from webapp.projects.models import Project
 from webapp.runs.models import TrainedModel
 from webapp.tasks.models import Task
 
-USUAL_KEEP_DAYS, MOST_KEEP_DAYS = 30, 3650
+MOST_KEEP_DAYS = 3650
+LONGEST_WEBHOOK = 1000
 
 
 class Camera(models.Model):
@@ -26,8 +27,8 @@ class Camera(models.Model):
     photo_height = models.PositiveIntegerField(default=0)
     # Where the frames go that someone wants to label.
     photo_set = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
-    keep_days = models.PositiveSmallIntegerField(default=USUAL_KEEP_DAYS)
-    webhook = models.CharField(max_length=1000, blank=True)
+    keep_days = models.PositiveSmallIntegerField(default=30)
+    webhook = models.CharField(max_length=LONGEST_WEBHOOK, blank=True)
     # The signing secret derives from this and the server's key, so no copy of a row holds it.
     webhook_salt = models.CharField(max_length=32, blank=True)
 

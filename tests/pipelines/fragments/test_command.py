@@ -117,6 +117,13 @@ def test_a_broken_video_is_refused_and_a_shortened_one_is_pointed_out(tmp_path, 
     assert "belt.avi breaks off" in capsys.readouterr().err
 
 
+def test_a_phones_clip_and_a_bad_video_do_not_spoil_the_photos(photos, size):
+    write_video(photos / "images" / "early.mov", 1)
+    (photos / "notes.mp4").write_text("Not a video")
+    result = json.loads((size(photos) / "result.json").read_text())
+    assert (result["photos"], len(result["warnings"])) == (2, 1)
+
+
 def test_a_photo_that_the_scale_does_not_fit_is_named(photos, size, capsys):
     size(photos, "--mm-per-px", 1, "--photo-size", 100, 100, status=2)
     assert "early.jpg: This photo is 320 x 200" in capsys.readouterr().err
