@@ -48,7 +48,7 @@ def main() -> None:
         _copy_capture()
         # Started anew, so that the first report pays for its worker's imports.
         with server, server.api(token) as api:
-            methods = [one["method"] for one in api.get("/projects/1/methods").json()]
+            methods = [one["method"] for one in api.get("/projects/1/methods").json()["items"]]
             asks: dict[str, dict] = {"first": {}, "later": {}, "two methods": {"methods": methods}}
             for title, ask in asks.items():
                 print(f"{CAPTURES} captures, {title}: {seconds(partial(_report, api, ask)):.1f} s")

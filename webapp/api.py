@@ -2,21 +2,24 @@
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from pipelines import __version__
 from pipelines.core.errors import InputError
+from webapp.api_input import StorableJson, typed_strictly
+from webapp.api_schema import DocumentedApi
 from webapp.projects.api import PageAuth, TokenAuth
 
-api = NinjaAPI(
+api = DocumentedApi(
     title="Facetry",
     version=__version__,
     description="Upload captures, run jobs on them and download the results. Send a token from "
     "your account page as `Authorization: Bearer TOKEN`. A refusal's `detail` says why.",
     auth=[TokenAuth(), PageAuth()],
+    parser=StorableJson(),
     urls_namespace="api",
 )
+api.add_decorator(typed_strictly)
 for module in (
     "projects.api",
     "projects.account_api",

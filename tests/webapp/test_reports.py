@@ -74,7 +74,9 @@ def test_methods_are_compared_and_truth_that_one_proposed_is_named(
     item, content = content_of(run, surface_labels(run))
     proposal = revisions.append(revisions.lock(item, None), owner.user, content, source_run=run)
     revisions.make_truth(proposal, owner.user)
-    methods = [one["method"] for one in owner.api("get", f"/projects/{project.pk}/methods").json()]
+    methods = [
+        one["method"] for one in owner.api("get", f"/projects/{project.pk}/methods").json()["items"]
+    ]
     assert methods == ["Automatic (base: without its base)", "Automatic (your own masks)"]
 
     report = report_on(owner, project, methods=methods)

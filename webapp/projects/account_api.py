@@ -35,7 +35,7 @@ class AccountChange(Body):
     admits_newcomers: bool | None = None
 
 
-class LinkOut(Schema):
+class PasswordLinkOut(Schema):
     account: AccountOut
     link: str = Field(description="Sets their password. It works once, within a week.")
 
@@ -47,7 +47,7 @@ class TokenOut(Schema):
     used: datetime | None = Field(description="When last, to within an hour.")
 
 
-class EntryOut(Schema):
+class ActivityOut(Schema):
     id: int
     created: datetime
     user: str | None = Field(description="Null for the server's command line.")
@@ -86,7 +86,7 @@ def list_accounts(request: HttpRequest) -> QuerySet[User]:
     return people.accounts()
 
 
-@router.post("/accounts", response={201: LinkOut})
+@router.post("/accounts", response={201: PasswordLinkOut})
 def add_account(request: HttpRequest, new: AccountIn) -> Status:
     """For operators."""
     return Status(201, _link(request, people.add_user(new.username, get_operator(request))))
@@ -100,14 +100,14 @@ def change_account(request: HttpRequest, user_id: int, change: AccountChange) ->
     return user
 
 
-@router.post("/accounts/{int:user_id}/reset", response={201: LinkOut})
+@router.post("/accounts/{int:user_id}/reset", response={201: PasswordLinkOut})
 def reset_password(request: HttpRequest, user_id: int) -> Status:
     """For operators. The old password works until the link is used."""
     get_operator(request)
     return Status(201, _link(request, get_object_or_404(people.accounts(), pk=user_id)))
 
 
-@router.get("/activity", response=list[EntryOut])
+@router.get("/activity", response=list[ActivityOut])
 @paginate
 def list_site_activity(request: HttpRequest, user: str = "") -> QuerySet[Activity]:
     """For operators: what has happened outside projects, the latest first."""
@@ -115,7 +115,7 @@ def list_site_activity(request: HttpRequest, user: str = "") -> QuerySet[Activit
     return activity.entries(None, user)
 
 
-@router.get("/projects/{int:project_id}/activity", response=list[EntryOut])
+@router.get("/projects/{int:project_id}/activity", response=list[ActivityOut])
 @paginate
 def list_activity(request: HttpRequest, project_id: int, user: str = "") -> QuerySet[Activity]:
     """For owners and managers: who has changed what, the latest first."""

@@ -7,7 +7,7 @@ from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 from ninja.security import HttpBearer, SessionAuth
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, StringConstraints, WithJsonSchema
 
 from webapp.projects import activity, people
 from webapp.projects.access import get_project, my_projects, signed_in
@@ -20,6 +20,8 @@ Name = Annotated[
     StringConstraints(
         strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"
     ),
+    # The pattern holds only once the ends are stripped.
+    WithJsonSchema({"type": "string", "minLength": 1, "maxLength": 200}),
 ]
 
 
@@ -63,16 +65,16 @@ class MemberIn(Body):
     role: Role | None
 
 
-class MemberOut(Schema):
+class MembershipOut(Schema):
     username: str = Field(alias="user.username")
     role: Role
 
 
 @router.get("/projects", response=list[ProjectOut])
 @paginate
-def list_projects(request: HttpRequest, name: Name | None = None) -> QuerySet[Project]:
+def list_projects(request: HttpRequest, name: str = "") -> QuerySet[Project]:
     """The projects that you are a member of."""
-    return my_projects(request).filter(name=name) if name else my_projects(request)
+    return my_projects(request).filter(name=name.strip()) if name else my_projects(request)
 
 
 @router.post("/projects", response={201: ProjectOut})
@@ -86,7 +88,7 @@ def read_project(request: HttpRequest, project_id: int) -> Project:
     return get_project(request, project_id)
 
 
-@router.get("/projects/{int:project_id}/members", response=list[MemberOut])
+@router.get("/projects/{int:project_id}/members", response=list[MembershipOut])
 @paginate
 def list_members(request: HttpRequest, project_id: int) -> QuerySet[Membership]:
     members = get_project(request, project_id, Right.ADMINISTER).memberships

@@ -92,6 +92,7 @@ def download_report(
 
 
 @router.get("/projects/{int:project_id}/methods", response=list[MethodOut])
+@paginate
 def list_methods(request: HttpRequest, project_id: int) -> list[dict]:
     """The methods, models and settings that the project has results of."""
     runs = results.scorable(get_project(request, project_id))
