@@ -13,6 +13,7 @@ from pipelines.core.errors import InputError
 from pipelines.registry import JOBS
 from webapp.client import camera_commands, label_commands, team_commands
 from webapp.client.options import add_address_options, add_server_options
+from webapp.keeping import commands as keeping_commands
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -36,6 +37,7 @@ def main(argv: list[str] | None = None) -> int:
     label_commands.add_commands(commands)
     team_commands.add_commands(commands)
     camera_commands.add_commands(commands)
+    keeping_commands.add_commands(commands)
     pipeline_cli.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:

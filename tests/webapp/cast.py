@@ -42,7 +42,7 @@ def unzipped(response):
 
 class Person:
     def __init__(self, name):
-        self.user = User.objects.create_user(name)
+        self.user = User.objects.filter(username=name).first() or User.objects.create_user(name)
         self.token = Token(user=self.user, name="tests").issue()
         self.program = Client(headers={"Authorization": f"Bearer {self.token}"})
         self.browser = Client()

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.webapp.cast import Person
+from tests.webapp.route_tables import Furnished
 from webapp.projects import people
 from webapp.projects.models import Role
 
@@ -62,3 +63,19 @@ def capture(owner, project, masked_vase):
 @pytest.fixture
 def run(owner, capture):
     return owner.isolate(capture)
+
+
+@pytest.fixture(scope="session")
+def _made():
+    return []
+
+
+@pytest.fixture
+def site(request, _made, tmp_path_factory):
+    """See `Furnished`. Ask for it before the people, who are then its own."""
+    if _made:
+        _made[0].load()
+    else:
+        run, viewer = map(request.getfixturevalue, ("run", "viewer"))
+        _made.append(Furnished.make(run, viewer, tmp_path_factory.mktemp("site")))
+    return _made[0]

@@ -7,19 +7,20 @@ Each module in routes/ lists one application's:
   user, where they have a right that the viewer lacks).
 - BODIES: a route's last part -> a body that passes validation, so that the access check answers.
 - records(run, viewer): makes what the routes name, and returns the values of their parameters.
+  All tables furnish the same project.
 """
 
 import re
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from tests.webapp.cast import TUS
-from tests.webapp.route_tables import TABLES, needs, parameters
+from tests.webapp.cast import TUS, Person
+from tests.webapp.route_tables import TABLES, for_route, needs, rolled_back
 from webapp.api import api
+from webapp.projects import people
 from webapp.projects.models import RIGHTS, Role
 
 
@@ -49,18 +50,19 @@ def refusal(need, who):
 
 
 @pytest.fixture
-def everyone(owner, viewer, outsider, operator, member):
-    known = {"owner": owner, "viewer": viewer, "outsider": outsider, "operator": operator}
-    return known | {role: member(role, role) for role in Role.values if role not in known}
+def everyone(site, operator):
+    people_here = {name: Person(name) for name in (*Role.values, "outsider")}
+    for role in Role.values:
+        people.set_role(site.run.project, role, role)
+    return people_here | {"operator": operator}
 
 
 def status_of(client, method, url, body):
     """Each request meets the same records, since what it changes is rolled back."""
     headers = TUS | {"Upload-Length": "5", "Upload-Offset": "0"}
     session = {name: cookie.value for name, cookie in client.cookies.items()}
-    with transaction.atomic():
+    with rolled_back():
         response = client.generic(method, url, body, "application/json", headers=headers)
-        transaction.set_rollback(True)
     client.cookies.load(session)
     return 401 if response.get("Location", "").startswith("/login?") else response.status_code
 
@@ -79,13 +81,12 @@ def test_every_method_of_the_api_is_accounted_for():
     assert offered - listed == set()
 
 
-@pytest.mark.parametrize("table", TABLES.values(), ids=list(TABLES))
-def test_each_route_answers_only_those_who_may(table, run, everyone, monkeypatch):
+@pytest.mark.parametrize("name", TABLES)
+def test_each_route_answers_only_those_who_may(name, site, everyone, monkeypatch):
     monkeypatch.setattr("webapp.tasks.asking.PATIENCE", timedelta(0))  # No worker will answer.
-    values, stranger, faults = parameters(table, run, everyone["viewer"]), Client(), []
+    table, values, stranger, faults = TABLES[name], site.values[name], Client(), []
     for method, route, need in needs(table):
-        own = values | ({"path": "labels.npy"} if "<run_id>/files" in route else {})
-        url = "/" + route.replace("<", "{").replace(">", "}").format_map(own)
+        url = "/" + route.replace("<", "{").replace(">", "}").format_map(for_route(values, route))
         body = table.BODIES.get(route.rpartition("/")[2], "{}")
         kind = "program" if route.startswith("api/") else "browser"
         clients = {(who, getattr(person, kind)) for who, person in everyone.items()}

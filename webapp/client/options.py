@@ -14,7 +14,7 @@ def add_command(
     """The function of that name in one of this package's modules handles it."""
     parser = commands.add_parser(name, help=summary, description=summary)
     add_server_options(parser)
-    handler = f"webapp.client.{module}:{name}"
+    handler = f"webapp.client.{module}:{name.replace('-', '_')}"
     parser.set_defaults(handle=lambda arguments: pkgutil.resolve_name(handler)(arguments))
     return parser.add_argument
 

@@ -6,11 +6,13 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, cast
 
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from pipelines.core.result import file_sha256
 from webapp.datasets.cache import cache_folder, cache_path
@@ -20,6 +22,8 @@ from webapp.datasets.storage import DiskStorage
 # Within every database's limit on a query's parameters.
 QUERY_BATCH = 900
 PARALLEL_FILES = 8
+# Time enough for a request to name what it has stored, even one that waits for a worker's answer.
+BRIEFLY = timedelta(minutes=3)
 
 _storage = cast(DiskStorage, default_storage)  # Or its twin.
 
@@ -47,8 +51,13 @@ def store_all(project_id: int, paths: Mapping[str, Path]) -> Files:
     """The bytes are safe on disk before any row names them."""
     with ThreadPoolExecutor(PARALLEL_FILES) as pool:
         blobs = list(pool.map(lambda path: _write(project_id, path), paths.values()))
-    # In one order, or two transactions with files in common could each wait for the other.
-    Blob.objects.bulk_create(sorted(blobs, key=str), ignore_conflicts=True)
+        hold(project_id, [blob.sha256 for blob in blobs], BRIEFLY)
+        for blob in blobs:
+            blob.held_until = timezone.now() + BRIEFLY
+        # In one order, or two transactions with files in common could each wait for the other.
+        Blob.objects.bulk_create(sorted(blobs, key=str), ignore_conflicts=True)
+        # Until it had a row that was held, a file could still be freed.
+        list(pool.map(_put_if_absent, blobs, paths.values()))
     saved = find(project_id, [blob.sha256 for blob in blobs])
     return {name: saved[blob.sha256] for name, blob in zip(paths, blobs, strict=True)}
 
@@ -61,6 +70,14 @@ def find(project_id: int, hashes: Collection[str]) -> dict[str, Blob]:
         for start in range(0, len(wanted), QUERY_BATCH)
         for blob in blobs.filter(sha256__in=wanted[start : start + QUERY_BATCH])
     }
+
+
+def hold(project_id: int, hashes: Collection[str], period: timedelta) -> None:
+    """Keep these from being freed for a while, though nothing names them."""
+    wanted, until = sorted(hashes), timezone.now() + period
+    blobs = Blob.objects.filter(project_id=project_id, held_until__lt=until)
+    for start in range(0, len(wanted), QUERY_BATCH):
+        blobs.filter(sha256__in=wanted[start : start + QUERY_BATCH]).update(held_until=until)
 
 
 def by_path(entries: QuerySet) -> Files:
@@ -108,6 +125,10 @@ def lay_out(files: Files) -> Path:
 
 def _write(project_id: int, path: Path) -> Blob:
     blob = Blob(project_id=project_id, sha256=file_sha256(path), size=path.stat().st_size)
+    _put_if_absent(blob, path)
+    return blob
+
+
+def _put_if_absent(blob: Blob, path: Path) -> None:
     if not _storage.exists(blob.storage_name):
         _storage.put(blob.storage_name, path)
-    return blob

@@ -31,11 +31,21 @@ def cache_path(kind: str, key: str) -> Path:
 
 def tidy_cache() -> None:
     is_tight = shutil.disk_usage(settings.DATA).free < TIGHT_BELOW_BYTES
+    _remove_unused("*", TIGHT_LIFETIME if is_tight else LIFETIME)
+
+
+def drop_copies() -> None:
+    """Those of stored files, which would keep the bytes of one that was erased or mended."""
+    for kind in ("layouts", "blobs"):
+        _remove_unused(kind, timedelta(minutes=1))
+
+
+def _remove_unused(kind: str, lifetime: timedelta) -> None:
     now = timezone.now()
     # A training reads its layouts for days after it last touched them.
     busy_since = Task.objects.filter(state=State.RUNNING).aggregate(at=Min("started"))["at"]
-    oldest = min(now - (TIGHT_LIFETIME if is_tight else LIFETIME), busy_since or now)
-    for path in settings.CACHE_FOLDER.glob("*/*"):
+    oldest = min(now - lifetime, busy_since or now)
+    for path in settings.CACHE_FOLDER.glob(f"{kind}/*"):
         with suppress(FileNotFoundError):  # Other processes tidy too.
             if path.stat().st_mtime > oldest.timestamp():
                 continue

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from webapp.projects.models import Project, User
 from webapp.tasks.models import Task
@@ -21,6 +22,8 @@ class Blob(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="blobs")
     sha256 = models.CharField(max_length=64)
     size = models.BigIntegerField()
+    # It is not freed before then, nor while a task that began before then is running.
+    held_until = models.DateTimeField(default=timezone.now)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -78,6 +78,8 @@ def check_uploads(request: HttpRequest, project_id: int, offers: Offers) -> list
                 worth_hashing=not (blob or upload or offer.sha256) and offer.size in sizes,
             )
         )
+    present = [answer.sha256 for answer in answers if answer.sha256]
+    blobs.hold(project.pk, present, uploads.ABANDONED_AFTER)
     return answers
 
 

@@ -50,6 +50,7 @@ def settle(upload: Upload) -> int:
             if (arrived := os.fstat(part.fileno()).st_size) < upload.size:
                 return arrived
             upload.blob = blobs.store(upload.project_id, upload.part)
+            blobs.hold(upload.project_id, [upload.blob.sha256], ABANDONED_AFTER)
             upload.save(update_fields=["blob"])
         upload.part.unlink(missing_ok=True)
         return upload.size

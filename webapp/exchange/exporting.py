@@ -29,7 +29,7 @@ def perform(attempt: Attempt) -> None:
         if not capture.version.task.has_succeeded:
             raise InputError(f"The files of {capture} have not been read.", mend="Try again later.")
         with attempt.progress.stage(f"Writing the labels of {capture}"):
-            files = _write(export, capture.version, by_capture[capture.pk], attempt)
+            files = write_labels_of(export, capture.version, by_capture[capture.pk], attempt)
         name = safe_name(capture.name)
         name = f"{name} {capture.pk}" if name.casefold() in taken else name
         taken.add(name.casefold())
@@ -39,7 +39,7 @@ def perform(attempt: Attempt) -> None:
         export.save()
 
 
-def _write(
+def write_labels_of(
     export: LabelExport, version: DatasetVersion, chosen: list[LabelRevision], attempt: Attempt
 ) -> blobs.Files:
     format = cast(FormatName, export.format)

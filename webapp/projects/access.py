@@ -40,13 +40,13 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 
 def get_project(
-    request: HttpRequest, project_id: int, right: Right = Right.VIEW, *, in_bin: bool = False
+    request: HttpRequest, project_id: int, right: Right = Right.VIEW, *, or_in_bin: bool = False
 ) -> Project:
-    memberships = Membership.objects.select_related("project").filter(project__in_bin=in_bin)
+    memberships = Membership.objects.select_related("project")
     membership = memberships.filter(
         project__in=Project.objects.filter(pk=project_id), user=signed_in(request)
     ).first()
-    if membership is None:
+    if membership is None or (membership.project.in_bin and not or_in_bin):
         raise Http404
     project = membership.project
     project.rights = RIGHTS[membership.role]

@@ -61,7 +61,7 @@ BODIES = {
 def records(run, viewer):
     upload = Upload.objects.create(project=run.project, author=viewer.user, key="own", size=5)
     return {
-        "delivery_id": Delivery.objects.get().pk,
+        "delivery_id": Delivery.objects.get(datasets=run.dataset).pk,
         "upload_id": upload.pk,
         "level": 0,
         "column": 0,
