@@ -12,7 +12,7 @@ from webapp.annotations import revisions
 from webapp.annotations.models import LabelRevision, Sheet
 from webapp.datasets.models import Dataset, DatasetVersion, Item, VersionFile
 from webapp.projects import classes
-from webapp.reports import fingerprints, scores
+from webapp.reports import scores
 from webapp.reports.models import Score
 from webapp.runs.models import Run, RunFile
 from webapp.tasks.models import Task
@@ -48,10 +48,9 @@ def multiply(captures: int) -> None:
         if connection.vendor == "postgresql":  # Its autovacuum would, as a project grows.
             cursor.execute("ANALYZE")
     rows = list(Score.objects.select_related("run"))
-    truth = fingerprints.present({row.run.version_id for row in rows})
-    table = classes.table(rows[0].run.project_id)
+    keys = scores.keys([row.run for row in rows])
     for row in rows:
-        row.key = scores.key(row.run, truth[row.run.version_id], table)
+        row.key = keys[row.run]
     Score.objects.bulk_update(rows, ["key"], batch_size=100)
 
 

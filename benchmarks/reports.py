@@ -13,7 +13,6 @@ import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import django
 import httpx
@@ -41,11 +40,13 @@ def main() -> None:
             _isolate(server, token, api, case, folder / "capture")
             os.environ.update(server.environment, DJANGO_SETTINGS_MODULE="webapp.settings")
             django.setup()
-            _import_truth(case / "truth")
+            from benchmarks.large_project import import_truth, multiply
+
+            import_truth(case / "truth")
             for run in (1, 2):
                 taken = seconds(partial(_await_scores, api, run))
             print(f"scoring one result: {taken:.1f} s")
-        _copy_capture()
+        multiply(CAPTURES)
         # Started anew, so that the first report pays for its worker's imports.
         with server, server.api(token) as api:
             methods = [one["method"] for one in api.get("/projects/1/methods").json()["items"]]
@@ -78,63 +79,6 @@ def _finish(api: httpx.Client, path: str) -> None:
     wait_for(lambda: api.get(path).json()["task"]["finished"], pause=0.2)
     if error := api.get(path).json()["task"]["error"]:
         raise SystemExit(error)
-
-
-def _import_truth(folder: Path) -> None:
-    from pipelines.exchange.reading import read_labels
-    from pipelines.files.labels import Runs
-    from pipelines.files.masks import mask_names
-    from webapp.annotations import revisions
-    from webapp.projects import classes
-    from webapp.runs.models import Run
-
-    run, truth = Run.objects.get(pk=1), read_labels(folder)
-    classes.values_for(run.project, truth.classes)
-    masks = mask_names(photo["name"] for photo in run.version.photos.values())
-    for item in run.dataset.items.all():
-        photo = run.version.photos.get(item.path)
-        if labels := truth.photos.get(masks[photo["name"]]) if photo else truth.surface:
-            content = revisions.store(run.version, item, Runs.of(labels))
-            revisions.import_labels(item, run.author, content)
-
-
-def _copy_capture() -> None:
-    from django.db import transaction
-
-    from webapp.annotations import revisions
-    from webapp.annotations.truth import truth_of
-    from webapp.datasets.models import Dataset
-    from webapp.projects import classes
-    from webapp.reports import scores, truths
-    from webapp.reports.models import Score
-
-    original = Dataset.objects.get()
-    truth, table = list(truth_of(original.version)), classes.table(original.project_id)
-    with transaction.atomic():
-        for number in range(2, CAPTURES + 1):
-            capture = _copy(original, name=f"capture {number}", current=None)
-            task = _copy(original.version.task)
-            capture.current = version = _copy(original.version, dataset=capture, task=task)
-            capture.save()
-            for file in original.version.files.all():
-                _copy(file, version=version)
-            for one in truth:
-                item = _copy(one.item, dataset=capture)
-                revisions.import_labels(item, one.author, revisions.Content.of(one))
-            for run in original.runs.order_by("pk"):
-                copy = _copy(run, dataset=capture, version=version, task=_copy(run.task))
-                for output in run.files.all():
-                    _copy(output, run=copy)
-                key = scores.key(copy, truths.of([copy])[copy], table)
-                _copy(Score.objects.get(run=run), run=copy, key=key, task=None)
-
-
-def _copy(record: Any, **changes: Any) -> Any:
-    fields = (field for field in record._meta.concrete_fields if not field.primary_key)
-    values = {
-        one.attname: getattr(record, one.attname) for one in fields if one.name not in changes
-    }
-    return type(record).objects.create(**values, **changes)
 
 
 if __name__ == "__main__":

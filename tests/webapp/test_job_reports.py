@@ -62,3 +62,13 @@ def test_the_dashboard_holds_errors_to_their_most_and_audits_leave_photo_sets_ou
     audit = owner.api("post", f"/projects/{project.pk}/audits", {"job": "fragments"})
     assert "cannot be audited" in audit.json()["detail"]
     assert owner.browser.get(f"/runs/{sized.pk}/compare").status_code == 404
+
+
+def test_a_size_report_needs_no_truth(owner, project, sized):
+    page = owner.browser.post(f"/runs/{sized.pk}/size-report").url
+    work()
+    assert "Size report" in owner.browser.get(page).text
+    [photo] = table_of(owner, project.reports.get(), "Photos")
+    assert (photo["Photo"], photo["Lumps"]) == ("a.jpg", "5")
+    waiting = owner.start(sized.dataset, "fragments", method="otsu", oversize=9).json()["id"]
+    assert "finished run" in owner.api("post", f"/runs/{waiting}/size-report").json()["detail"]

@@ -59,11 +59,9 @@ def test_scores_are_worked_out_once_for_each_truth(owner, project, run, monkeypa
     owner.browser.post(f"/projects/{project.pk}/thresholds/isolate", {"iou": "0.75"})
     assert owner.api("get", f"/projects/{project.pk}/thresholds").json()["isolate"] == {"iou": 0.75}
     assert report_on(owner, project).tone == "success"
-    assert [(one.is_scored, one.shortfalls) for one in standings.of_project(project)] == [
-        (True, [])
-    ]
+    assert [(one.is_scored, one.shortfalls) for one in standings.of(project, [run])] == [(True, [])]
     import_truth(run)
-    assert not standings.of_project(project)[0].is_scored
+    assert not standings.of(project, [run])[0].is_scored
 
 
 def test_methods_are_compared_and_truth_that_one_proposed_is_named(
@@ -74,9 +72,8 @@ def test_methods_are_compared_and_truth_that_one_proposed_is_named(
     item, content = content_of(run, surface_labels(run))
     proposal = revisions.append(revisions.lock(item, None), owner.user, content, source_run=run)
     revisions.make_truth(proposal, owner.user)
-    methods = [
-        one["method"] for one in owner.api("get", f"/projects/{project.pk}/methods").json()["items"]
-    ]
+    offered = owner.api("get", f"/projects/{project.pk}/methods").json()["items"]
+    methods = [one["method"] for one in offered]
     assert methods == ["Automatic (base: without its base)", "Automatic (your own masks)"]
 
     report = report_on(owner, project, methods=methods)
@@ -152,7 +149,7 @@ def test_a_request_that_cannot_be_met_is_refused_with_its_cause(owner, project, 
 def test_the_list_of_reports_takes_as_many_queries_however_long_it_is(owner, project, run):
     def queries():
         report = snapshots.start(project, owner.user, "A", "", {})
-        snapshots.note_truth(report, [run], {})
+        snapshots.note_truth(report, [run])
         with CaptureQueriesContext(connection) as made:
             owner.browser.get(f"/projects/{project.pk}/reports")
         return len(made)

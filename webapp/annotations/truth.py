@@ -31,7 +31,7 @@ def truth_of(version: DatasetVersion) -> QuerySet[LabelRevision]:
     return truth_for([version.pk])
 
 
-def truth_for(version_ids: Collection[int]) -> QuerySet:
+def truth_for(version_ids: Collection[int | OuterRef]) -> QuerySet:
     """`truth_of` many versions in one query, each revision with its `version_id`."""
     version = DatasetVersion.objects.filter(pk=OuterRef("version_id"))
     geometry_path = Subquery(version.values(path=KT("findings__geometry_files__0")))

@@ -1,6 +1,7 @@
 """What a manager needs to know of a project today, in a fixed number of queries."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from django.db.models import Count, Exists, F, IntegerField, Model, OuterRef, QuerySet, Sum
@@ -72,9 +73,14 @@ class Dashboard(Schema):
 
 def of_project(project: Project, user: User) -> Dashboard:
     captures = states.captures().filter(project=project, in_bin=False)
-    with_states = captures.filter(kind=Dataset.Kind.CAPTURE)
-    by_state = dict(with_states.values_list("state").annotate(Count("pk")))  # type: ignore[misc]
+    stood = list(captures.values_list("pk", "kind", "state"))  # type: ignore[misc]
+    by_state = Counter(state for _, kind, state in stood if kind == Dataset.Kind.CAPTURE)
+    current = results.current_in(project)
     plain = project.datasets.filter(in_bin=False)
+    unusable, reading = (
+        plain.filter(pk__in=[pk for pk, _, state in stood if state == wanted])
+        for wanted in (CaptureState.INCOMPLETE, CaptureState.READING)
+    )
     versions = DatasetVersion.objects.filter(pk__in=plain.values("current"))
     photos = Sum(Cast(KT("summary__photos"), IntegerField()), default=0)
     runs = project.runs.filter(private_to=None, dataset__in_bin=False)
@@ -82,14 +88,14 @@ def of_project(project: Project, user: User) -> Dashboard:
     is_blind = blind_assignments(user).filter(dataset__project=project).exists()
     return Dashboard(
         photos=versions.aggregate(photos=photos)["photos"],
-        kinds=dict(plain.values_list("kind").annotate(Count("pk")).order_by("kind")),
+        kinds=Counter(sorted(kind for _, kind, _ in stood)),
         states={state: by_state[state] for state in CaptureState.values if state in by_state},
         uploaded=_captures(plain, lambda capture: f"{capture.created.day} {capture.created:%B %Y}"),
-        running=_trainings(trainings.filter(task__state__in=ACTIVE)) + _running(plain, runs),
-        failed=_failed(captures, runs) + _trainings(_failed_trainings(trainings)),
-        results_to_review=_results_to_review(project),
+        running=_trainings(trainings.filter(task__state__in=ACTIVE)) + _running(reading, runs),
+        failed=_failed(unusable, runs) + _trainings(_failed_trainings(trainings)),
+        results_to_review=_results_to_review(current),
         labels_to_review=_labels_to_review(project, user),
-        below_threshold=None if is_blind else _below_threshold(project),
+        below_threshold=None if is_blind else _below_threshold(project, current),
     )
 
 
@@ -124,18 +130,16 @@ def _failed_trainings(trainings: QuerySet[Training]) -> QuerySet[Training]:
     return trainings.filter(~Exists(later), task__state=State.FAILED)
 
 
-def _running(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
+def _running(reading: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
     active = runs.filter(task__state__in=ACTIVE).order_by("-task__state", "pk")
-    reading = captures.filter(current__task__state__in=ACTIVE)
     return _runs(active, lambda run: run.task.stage or _WAITING) + _captures(
         reading, lambda _: "Its files are being read"
     )
 
 
-def _failed(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
+def _failed(unusable: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
     """A failure counts until the job is tried again, or the capture's files change."""
     later = runs.filter(dataset=OuterRef("dataset"), job=OuterRef("job"), pk__gt=OuterRef("pk"))
-    unusable = captures.filter(state=CaptureState.INCOMPLETE)  # type: ignore[misc]
     failed = runs.filter(~Exists(later), task__state=State.FAILED, version=F("dataset__current"))
     failed = failed.exclude(dataset__in=unusable.values("pk"))
     return _runs(failed, lambda run: run.task.error) + _captures(
@@ -143,11 +147,9 @@ def _failed(captures: QuerySet[Dataset], runs: QuerySet[Run]) -> Panel:
     )
 
 
-def _results_to_review(project: Project) -> Panel:
+def _results_to_review(current: Sequence[Run]) -> Panel:
     """Only the results of captures are accepted or rejected."""
-    runs = results.scorable(project).filter(dataset__kind=Dataset.Kind.CAPTURE)
-    current = results.current(runs.defer("result", "settings"))
-    waiting = [run for run in current if not run.verdict]
+    waiting = [run for run in current if not run.verdict and run.spec.input_kind == "capture"]
     waiting.sort(key=lambda run: (not run.needs_look, run.confidence or 0))
     entries = [
         _run_entry(run, run.dataset.name, "Needs a look" if run.needs_look else "Not judged yet")
@@ -159,20 +161,20 @@ def _results_to_review(project: Project) -> Panel:
 def _labels_to_review(project: Project, user: User) -> Panel:
     groups = awaiting_review(project, user).order_by()
     fields = ("item__dataset", "item__dataset__name", "owner__username")
-    counts = groups.values_list(*fields).annotate(count=Count("pk"))
+    counts = list(groups.values_list(*fields).annotate(count=Count("pk")).order_by("-count"))
     entries = [
         Entry(
             name=name,
             detail=f"{counted(count, 'label')} submitted" + (f", blind, by {of}" if of else ""),
             page=reverse("labels", args=[pk], query={"of": of} if of else None),
         )
-        for pk, name, of, count in counts.order_by("-count")[:MOST_LISTED]
+        for pk, name, of, count in counts[:MOST_LISTED]
     ]
-    return Panel(count=counts.count(), entries=entries)
+    return Panel(count=len(counts), entries=entries)
 
 
-def _below_threshold(project: Project) -> ScoredPanel:
-    with_truth = standings.of_project(project)
+def _below_threshold(project: Project, current: Sequence[Run]) -> ScoredPanel:
+    with_truth = standings.of(project, current)
     short = [each for each in with_truth if each.shortfalls]
     short.sort(key=lambda each: -max(abs(one.value - one.threshold) for one in each.shortfalls))
     entries = [

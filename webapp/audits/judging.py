@@ -48,7 +48,7 @@ def abandon(audit: Audit, user: User, reason: str) -> None:
 @transaction.atomic
 def make_report(audit: Audit) -> None:
     """Once, unless a worker failed to make it."""
-    audit = Audit.objects.select_for_update().get(pk=audit.pk)
+    audit = Audit.objects.select_for_update(no_key=True).get(pk=audit.pk)
     is_made = audit.report and audit.report.task.state != State.FAILED
     if audit.state != Audit.State.SIGNED or audit.closer is None or is_made:
         raise InputError("An audit has one report, which is made when it is signed.")
@@ -59,7 +59,7 @@ def make_report(audit: Audit) -> None:
 
 def _lock_open(audit: Audit) -> Audit:
     """With its counts as they are now, and will be until the transaction ends."""
-    state = Audit.objects.select_for_update().get(pk=audit.pk).state
+    state = Audit.objects.select_for_update(no_key=True).get(pk=audit.pk).state
     if state != Audit.State.OPEN:
         raise InputError(f"This audit has been {state}, and can no longer be changed.")
     return tallies.with_counts().get(pk=audit.pk)

@@ -69,10 +69,10 @@ def correct(request: HttpRequest, run_id: int) -> HttpResponse:
 def _have_met(runs: list[Run], truth: list[LabelRevision]) -> bool:
     """Whether the truth began as the proposal of these methods, or a run read it or learnt it."""
     began_as = {run for found in origins(truth).values() for run in found}
-    scored = [found.scores for found in scores.look_up(runs, in_full=True).values()]
+    scored = [run for run, found in scores.look_up(runs).items() if found.values]
     return (
         any(is_same_method(run, origin) for run in runs for origin in began_as)
-        or any(one.was_given for one in scored if one)
+        or any(scores.in_full(run).was_given for run in scored)
         or any(run.result.get("model", {}).get("trained_on") for run in runs)
     )
 

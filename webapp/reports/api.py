@@ -12,7 +12,7 @@ from webapp.annotations.access import check_sighted
 from webapp.projects.access import get_project, get_record, signed_in
 from webapp.projects.api import Body
 from webapp.projects.models import Right
-from webapp.reports import choosing, results, scores, snapshots, thresholds
+from webapp.reports import choosing, results, scores, sizing, snapshots, thresholds
 from webapp.reports.models import Report
 from webapp.runs.models import Run
 from webapp.tasks.schemas import TaskOut
@@ -67,6 +67,14 @@ def start_report(request: HttpRequest, project_id: int, ask: choosing.Ask) -> St
     project = get_project(request, project_id, Right.RUN)
     check_sighted(request, project)
     return Status(202, choosing.start(project, signed_in(request), ask))
+
+
+@router.post("/runs/{int:run_id}/size-report", response={202: ReportOut})
+def start_size_report(request: HttpRequest, run_id: int) -> Status:
+    """The sizes, passing curve and oversize lumps of a `fragments` run. It needs no truth."""
+    run = get_record(request, Run, run_id, Right.RUN)
+    check_sighted(request, run.project)
+    return Status(202, sizing.start(run, signed_in(request)))
 
 
 @router.get("/projects/{int:project_id}/reports", response=list[ReportOut])
@@ -124,11 +132,11 @@ def read_scores(request: HttpRequest, run_id: int) -> Status:
     run = get_record(request, Run, run_id)
     check_sighted(request, run.dataset)
     scheme = Scheme.of(run.spec)
-    found = scores.look_up([run], in_full=True).get(run) if run.task.has_succeeded else None
+    found = scores.look_up([run]).get(run) if run.task.has_succeeded else None
     if found is None or found.problem:
         raise InputError(found.problem if found else "Scores need a result and ground truth.")
-    if found.scores is None:
+    if found.values is None:
         return Status(202, None)
-    short = scheme.shortfalls(found.scores.values, thresholds.of(run.project, run.spec)) or []
+    short = scheme.shortfalls(found.values, thresholds.of(run.project, run.spec)) or []
     shortfalls = [one.measure.key for one in short]
-    return Status(200, found.scores.model_dump() | {"shortfalls": shortfalls})
+    return Status(200, scores.in_full(run).model_dump() | {"shortfalls": shortfalls})

@@ -51,9 +51,9 @@ class Choice:
 
 def start(project: Project, author: User, ask: Ask) -> Report:
     choice = choose(project, ask)
-    if not truths.of(choice.runs):
+    if not truths.stamps(choice.runs):
         cause = "None of these results has ground truth to be scored against."
-        raise InputError(cause, mend=truths.source_of(choice.job).advice)
+        raise InputError(cause, mend=truths.ADVICE[choice.job.output_kind])
     whole = f"{project.name}: {ask.tag}" if ask.tag else project.name
     title = ask.title or (whole if choice.captures[1:] else choice.captures[0].name)
     return snapshots.start(project, author, title, BUILDER, ask.model_dump())

@@ -18,8 +18,7 @@ from pipelines.reporting.study import NO_TRUTH, Entry, Study
 from webapp.annotations.models import LabelRevision
 from webapp.annotations.truth import origins
 from webapp.datasets import blobs
-from webapp.projects import classes
-from webapp.reports import labelling, results, scores, snapshots, thresholds, truths
+from webapp.reports import labelling, results, scores, snapshots, thresholds
 from webapp.reports.choosing import Ask, Choice, choose
 from webapp.reports.models import Report, Score
 from webapp.reports.truths import Labelled, Truth
@@ -30,11 +29,12 @@ def build(report: Report, progress: Progress) -> Document:
     ask = Ask(**report.request)
     choice = choose(report.project, ask)
     prefetch_related_objects(choice.runs, "version")
-    truth = truths.of(choice.runs)  # Read once, so that the whole report speaks of one moment.
-    snapshots.note_truth(report, choice.runs, truth)
+    keys = scores.keys(choice.runs)
+    # Read once, so that the whole report speaks of one moment.
+    truth = snapshots.note_truth(report, choice.runs)
     with progress.stage("Scoring"):
-        found = _scores(report.project_id, truth, progress)
-    scored = {run: truth[run] for run in found if found[run].scores}
+        found = _scores(keys, truth, progress)
+    scored = {run: truth[run] for run in found if not found[run].problem}
     left_out = _left_out(choice, found)
     if not scored:
         raise InputError(f"Nothing could be scored. {' '.join(set(left_out.values()))}")
@@ -55,15 +55,15 @@ def build(report: Report, progress: Progress) -> Document:
 
 
 def _scores(
-    project_id: int, truth: Mapping[Run, Truth], progress: Progress
-) -> dict[Run, scores.Lookup]:
+    keys: Mapping[Run, str], truth: Mapping[Run, Truth], progress: Progress
+) -> dict[Run, Score]:
     stored = {row.run_id: row for row in Score.objects.filter(run__in=truth)}
-    table, found = classes.table(project_id), {}
+    found = {}
     for run in progress.each(truth):
-        row = stored.get(run.pk)
-        if not (row and row.key == scores.key(run, truth[run], table)):
-            row = scores.work_out(run, truth[run], Progress())
-        found[run] = scores.read(row)
+        row, key = stored.get(run.pk), keys.get(run, "")
+        if not (row and key and row.key == key):
+            row = scores.work_out(run, key, truth[run], Progress())
+        found[run] = row
     return found
 
 
@@ -76,7 +76,7 @@ def _revisions(scored: Mapping[Run, Truth]) -> list[LabelRevision]:
 
 def _entries(
     choice: Choice,
-    found: Mapping[Run, scores.Lookup],
+    found: Mapping[Run, Score],
     scored: Mapping[Run, Truth],
     began_as: Mapping[int, list[Run]],
 ) -> list[Entry]:
@@ -86,8 +86,7 @@ def _entries(
     def entry(method: str, run: Run) -> Entry:
         with blobs.read(record_blobs[run.pk]) as file:
             record = results.with_model_name(run, json.load(file))
-        truth, own = scored[run], found[run].scores
-        assert own is not None
+        truth = scored[run]
         revisions = truth.revisions if isinstance(truth, Labelled) else ()
         proposers = {origin for pk in revisions for origin in began_as[pk]}
         is_compared = run.spec.output_kind == "surface_labels"
@@ -95,7 +94,7 @@ def _entries(
             results.case_name(run),
             method,
             record,
-            own,
+            scores.read(found[run]),
             case=cache(lambda: scores.lay_out(run, truth.lay_out(run))),
             proposed=any(map(partial(results.is_same_method, run), proposers)),
             source=f"{run} on version {run.version.number}",
@@ -106,7 +105,7 @@ def _entries(
     return [entry(method, run) for method, run in pairs if run in scored]
 
 
-def _left_out(choice: Choice, found: Mapping[Run, scores.Lookup]) -> dict[str, str]:
+def _left_out(choice: Choice, found: Mapping[Run, Score]) -> dict[str, str]:
     with_runs = {run.dataset_id for run in choice.runs}
     left_out = {
         one.name: "There is no result." for one in choice.captures if one.pk not in with_runs

@@ -48,7 +48,7 @@ class ReportForm(forms.Form):
         if capture:
             runs = runs.filter(dataset=capture).select_related("task")
             compared.label = "Results"
-            compared.choices = [(run.pk, _describe(run)) for run in truths.of(runs) or runs]
+            compared.choices = [(run.pk, _describe(run)) for run in truths.stamps(runs) or runs]
             compared.initial = [run.pk for run in results.current(runs)]
         else:
             newest = "accepted or latest" if job.input_kind == "capture" else "latest"
@@ -65,7 +65,7 @@ class ReportForm(forms.Form):
         fields["tag"].label = plural(Dataset.Kind(job.dataset_kind).label).capitalize()
         if capture or not names:
             del fields["tag"]
-        if truths.source_of(job).kind is not truths.Labelled:
+        if not truths.is_labelled(job):
             del fields["colours"]
         fields["title"].widget.attrs["placeholder"] = (capture or project).name
 

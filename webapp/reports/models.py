@@ -26,7 +26,7 @@ class Score(models.Model):
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="+")
     # Stands for the truth, the classes and the scorer; empty until the first scoring.
-    key = models.CharField(max_length=64, blank=True)
+    key = models.CharField(max_length=200, blank=True)
     # A `Scores`. Its values lie apart, since lists need no more.
     values = models.JSONField(default=dict)
     rest = models.JSONField(default=dict)
@@ -69,7 +69,8 @@ class ReportedRun(models.Model):
 
     report = models.ForeignKey(Report, models.CASCADE, related_name="runs")
     run = models.ForeignKey(Run, models.CASCADE, related_name="+")
-    # The fingerprint of the truth that it then had, if any.
+    # The stamp and the fingerprint of the truth that it then had, if any; see `truths`.
+    stamp = models.CharField(max_length=64, blank=True)
     truth = models.CharField(max_length=64, blank=True)
 
     def __str__(self) -> str:

@@ -30,6 +30,19 @@ def current(runs: QuerySet[Run]) -> list[Run]:
     return _one_a_case(_widest_searches_first(standing(runs)))
 
 
+def current_in(project: Project) -> list[Run]:
+    """Of every job, with no more of each than a dashboard needs."""
+    return [run for runs in for_truth(scorable(project)) for run in current(runs)]
+
+
+def for_truth(runs: QuerySet[Run]) -> tuple[QuerySet[Run], QuerySet[Run]]:
+    """Split in two, so that only those whose truth is found by their `result` come with it."""
+    jobs = [name for name, job in SCORED_JOBS.items() if truths.is_labelled(job)]
+    fields = ("job", "project", "version", "dataset__name", "verdict", "needs_look", "confidence")
+    runs = runs.select_related("dataset").prefetch_related(None)
+    return runs.filter(job__in=jobs).only(*fields), runs.exclude(job__in=jobs)
+
+
 def by_method(runs: QuerySet[Run]) -> dict[str, list[Run]]:
     """Each method's latest run on each case."""
     methods = defaultdict(list)
@@ -68,8 +81,8 @@ def _method_key(run: Run) -> tuple[str, str | None, bool]:
 def _widest_searches_first(runs: Iterable[Run]) -> list[Run]:
     """A library is searched part by part, and the search with the most truth speaks best of it."""
     runs = list(runs)
-    truth = truths.of([run for run in runs if run.spec.input_kind == "library"])
-    return sorted(runs, key=lambda run: -len(truth.get(run, ())))
+    truth = truths.stated([run for run in runs if run.spec.input_kind == "library"])
+    return sorted(runs, key=lambda run: -len(truth[run].facts) if run in truth else 0)
 
 
 def _one_a_case(best_first: list[Run]) -> list[Run]:

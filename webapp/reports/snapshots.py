@@ -1,7 +1,7 @@
 """Making a report of any kind on a worker, and reading it afterwards."""
 
 import pkgutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -65,24 +65,34 @@ def perform(attempt: Attempt) -> None:
         )
 
 
-@transaction.atomic
-def note_truth(report: Report, runs: Sequence[Run], truth: Mapping[Run, truths.Truth]) -> None:
-    prints = truths.fingerprints(truth)
+def note_truth(report: Report, runs: Sequence[Run]) -> dict[Run, truths.Truth]:
+    """The runs' truth as it is now, which the report will remember."""
+    stamps, truth = truths.stamps(runs), truths.of(runs)
+    prints = {run: one.fingerprint for run, one in truth.items()}
     report.runs.all().delete()  # An earlier attempt's.
     ReportedRun.objects.bulk_create(
-        ReportedRun(report=report, run=run, truth=prints[run]) for run in set(runs)
+        ReportedRun(report=report, run=run, stamp=stamps.get(run, ""), truth=prints.get(run, ""))
+        for run in set(runs)
     )
+    return truth
 
 
 def moved_on(reports: Sequence[Report]) -> dict[Report, list[str]]:
     """For each report, the names of the cases whose truth has changed since it was made."""
     noted = ReportedRun.objects.filter(report__in=reports)
-    runs = Run.objects.filter(pk__in=noted.values("run")).select_related("dataset").in_bulk()
-    now = truths.fingerprints(truths.of(runs.values()))
+    own = Run.objects.filter(pk__in=noted.values("run"))
+    runs = {run.pk: run for some in results.for_truth(own) for run in some}
+    stamps = truths.stamps(runs.values())
+    doubted = [
+        (report_id, runs[pk], then)
+        for report_id, pk, stamp, then in noted.values_list("report", "run", "stamp", "truth")
+        if stamps.get(runs[pk], "") != stamp
+    ]
+    now = {run: one.fingerprint for run, one in truths.of({run for _, run, _ in doubted}).items()}
     moved: dict[int, set[str]] = {report.pk: set() for report in reports}
-    for report_id, run_id, then in noted.values_list("report", "run", "truth"):
-        if now[runs[run_id]] != then:
-            moved[report_id].add(results.case_name(runs[run_id]))
+    for report_id, run, then in doubted:
+        if now.get(run, "") != then:
+            moved[report_id].add(results.case_name(run))
     return {report: sorted(moved[report.pk]) for report in reports}
 
 

@@ -1,10 +1,11 @@
-"""How each case's current result stands against the project's thresholds."""
+"""How results stand against the project's thresholds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipelines.reporting.scheme import Scheme, Shortfall
 from webapp.projects.models import Project
-from webapp.reports import results, scores, thresholds
+from webapp.reports import scores, thresholds
 from webapp.runs.models import Run
 
 
@@ -17,12 +18,15 @@ class Standing:
     problem: str = ""
 
 
-def of_project(project: Project) -> list[Standing]:
-    """Of the results that have truth. Whatever scoring is missing is queued."""
-    standards = {name: thresholds.of(project, job) for name, job in thresholds.SCORED_JOBS.items()}
+def of(project: Project, runs: Sequence[Run]) -> list[Standing]:
+    """Of those that have truth. Whatever scoring is missing is queued."""
+    standards = {
+        name: (Scheme.of(job), thresholds.of(project, job))
+        for name, job in thresholds.SCORED_JOBS.items()
+    }
     standings = []
-    for run, found in scores.look_up(results.current(results.scorable(project))).items():
-        values = found.scores.values if found.scores else {}
-        shortfalls = Scheme.of(run.spec).shortfalls(values, standards[run.job])
-        standings.append(Standing(run, bool(found.scores), shortfalls or [], found.problem))
+    for run, found in scores.look_up(runs).items():
+        scheme, standard = standards[run.job]
+        shortfalls = scheme.shortfalls(found.values or {}, standard)
+        standings.append(Standing(run, found.values is not None, shortfalls or [], found.problem))
     return standings

@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from django.db.models import Exists, F, OuterRef, Sum
+
 from pipelines.core.job import Job
 from pipelines.reporting.schemes import TRUTH_FILE
 from webapp.annotations.folders import as_folder
 from webapp.annotations.models import LabelRevision
 from webapp.annotations.truth import truth_for
 from webapp.datasets import blobs
-from webapp.runs.models import CLASS_LIST, Run, read_class_names
+from webapp.datasets.models import DatasetVersion
+from webapp.runs.models import Run
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,6 @@ class Labelled:
 
     # Revision's id -> its item's path and its SHA-256.
     revisions: Mapping[int, tuple[str, str]]
-
-    def __len__(self) -> int:
-        return len(self.revisions)
 
     @property
     def fingerprint(self) -> str:
@@ -42,9 +42,6 @@ class Stated:
 
     facts: Mapping[str, Any]
 
-    def __len__(self) -> int:
-        return len(self.facts)
-
     @property
     def fingerprint(self) -> str:
         return digest(sorted(self.facts.items()))
@@ -56,50 +53,65 @@ class Stated:
 
 Truth = Labelled | Stated
 
-
-@dataclass(frozen=True)
-class Source:
-    kind: type[Truth]
-    # Run's id -> what its truth is made of, in a fixed number of queries.
-    find: Callable[[Sequence[Run]], Mapping[int, Any]]
-    # How someone makes such truth.
-    advice: str
-
-
-def _revisions(runs: Sequence[Run]) -> dict[int, dict[int, tuple[str, str]]]:
-    by_version: dict[int, dict] = defaultdict(dict)
-    found = truth_for({run.version_id for run in runs})
-    for version_id, pk, *content in found.values_list(
-        "version_id", "pk", "item__path", "blob__sha256"
-    ):
-        by_version[version_id][pk] = tuple(content)
-    return {run.pk: by_version[run.version_id] for run in runs}
-
-
-# By a job's kind of output.
-_SOURCES = {
-    "surface_labels": Source(Labelled, _revisions, "Approve or import labels for a capture."),
-    "instances": Source(Labelled, _revisions, "Approve or import outlines for some photos."),
+# By a job's kind of output: how someone makes its truth.
+ADVICE = {
+    "surface_labels": "Approve or import labels for a capture.",
+    "instances": "Approve or import outlines for some photos.",
+    "lengths": "Enter some taped lengths.",
+    "matches": "Confirm the classes of some queries.",
 }
+# Where that is not labels: runs -> each one's id -> its facts, in a fixed number of queries.
+_STATED: dict[str, Callable[[Sequence[Run]], Mapping[int, Mapping[str, Any]]]] = {}
+# A prime. Squares are cut to it, so that no database's sum of them overflows.
+_MODULUS = 2**31 - 1
 
 
-def source_of(job: Job) -> Source:
-    return _SOURCES[job.output_kind]
+def is_labelled(job: Job) -> bool:
+    return job.output_kind not in _STATED
 
 
 def of(runs: Collection[Run]) -> dict[Run, Truth]:
     """For finished runs of any scored jobs. Those without truth are left out."""
-    truths: dict[Run, Truth] = {}
-    for source in {source_of(run.spec) for run in runs}:
-        own = [run for run in runs if source_of(run.spec) == source]
-        found = source.find(own)
-        truths |= {run: source.kind(found[run.pk]) for run in own if found.get(run.pk)}
-    return {run: truths[run] for run in runs if run in truths}
+    found = {**_labelled(runs), **stated(runs)}
+    return {run: found[run] for run in runs if run in found}
 
 
-def fingerprints(truths: Mapping[Run, Truth]) -> dict[Run, str]:
-    """Empty for a run without truth."""
-    return defaultdict(str, {run: truth.fingerprint for run, truth in truths.items()})
+def stated(runs: Collection[Run]) -> dict[Run, Stated]:
+    truths = {}
+    for kind, find in _STATED.items():
+        own = [run for run in runs if run.spec.output_kind == kind]
+        facts = find(own) if own else {}
+        truths |= {run: Stated(facts[run.pk]) for run in own if facts.get(run.pk)}
+    return truths
+
+
+def stamps(runs: Collection[Run]) -> dict[Run, str]:
+    """For those that have truth, a text that changes whenever it does, and at times when not.
+
+    The database works it out, since a large project has too many revisions to read for a page.
+    Take it before the truth itself, and it is never newer than that.
+    """
+    own = [run for run in runs if is_labelled(run.spec)]
+    versions = DatasetVersion.objects.filter(pk__in={run.version_id for run in own})
+    # Without naming the dataset, SQLite would scan every revision for each version.
+    fitting = truth_for([OuterRef("pk")]).filter(item__dataset=OuterRef("dataset"))
+    with_truth = set(versions.filter(Exists(fitting)).values_list("pk", flat=True))
+    true = LabelRevision.objects.filter(is_truth=True, item__dataset__in=versions.values("dataset"))
+    checksum = Sum(F("pk") * F("pk") % _MODULUS)
+    sums = dict(true.values_list("item__dataset").annotate(checksum=checksum).order_by())
+    labelled = {run: str(sums.get(run.dataset_id)) for run in own if run.version_id in with_truth}
+    return labelled | {run: truth.fingerprint for run, truth in stated(runs).items()}
+
+
+def _labelled(runs: Collection[Run]) -> dict[Run, Labelled]:
+    own = [run for run in runs if is_labelled(run.spec)]
+    rows = truth_for({run.version_id for run in own})
+    found: dict[int, dict] = defaultdict(dict)
+    for version_id, pk, *content in rows.values_list(
+        "version_id", "pk", "item__path", "blob__sha256"
+    ):
+        found[version_id][pk] = tuple(content)
+    return {run: Labelled(found[run.version_id]) for run in own if run.version_id in found}
 
 
 def digest(*parts: object) -> str:
@@ -107,10 +119,4 @@ def digest(*parts: object) -> str:
 
 
 def label_folder(run: Run, revisions: Iterable[LabelRevision]) -> Path:
-    files = as_folder(run.version, revisions)
-    # Classes are matched by name, so those renamed since the run go by the names that it knew.
-    if known := run.known_classes():
-        names = [*known, *read_class_names(files[CLASS_LIST])[len(known) :]]
-        listing = "".join(f"{name}\n" for name in names)
-        files[CLASS_LIST] = blobs.store_bytes(run.project_id, listing.encode())
-    return blobs.lay_out(files)
+    return blobs.lay_out(as_folder(run.version, revisions, run.known_classes()))

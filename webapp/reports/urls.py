@@ -10,6 +10,7 @@ urlpatterns = [
         views.edit_thresholds,
         name="thresholds",
     ),
+    path("runs/<int:run_id>/size-report", views.size_report, name="size-report"),
     path("reports/<int:report_id>", views.report_page, name="report"),
     path("reports/<int:report_id>/repeat", views.repeat_report, name="repeat-report"),
 ]

@@ -13,11 +13,12 @@ from pipelines.core.errors import InputError
 from pipelines.core.job import Job
 from pipelines.reporting.scheme import Scheme
 from webapp.annotations.access import check_sighted
-from webapp.projects.access import get_project, signed_in
+from webapp.projects.access import get_project, get_record, signed_in
 from webapp.projects.models import Project, Right
-from webapp.reports import choosing, results, snapshots, thresholds
+from webapp.reports import choosing, results, sizing, snapshots, thresholds
 from webapp.reports.forms import ReportForm, ThresholdsForm
 from webapp.reports.thresholds import SCORED_JOBS
+from webapp.runs.models import Run
 
 _REPORTS_A_PAGE = 20
 
@@ -58,6 +59,13 @@ def new_report(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {"project": project, "capture": capture, "form": form, "job": job, "jobs": jobs}
     context["noun"] = Scheme.of(job).noun
     return render(request, "reports/new.html", context)
+
+
+@require_POST
+def size_report(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_record(request, Run, run_id, Right.RUN)
+    check_sighted(request, run.project)
+    return redirect(sizing.start(run, signed_in(request)))
 
 
 def report_page(request: HttpRequest, report_id: int) -> HttpResponse:

@@ -6,6 +6,7 @@ ROUTES = {
     "projects/<project_id>/reports": "GET",
     "projects/<project_id>/reports/new": "GET:run POST:run",
     "projects/<project_id>/thresholds/<job_name>": "GET:review POST:review",
+    "runs/<run_id>/size-report": "POST:run",
     "reports/<report_id>": "GET",
     "reports/<report_id>/repeat": "POST:run",
     "api/projects/<project_id>/reports": "GET POST:run",
@@ -14,6 +15,7 @@ ROUTES = {
     "api/reports/<report_id>": "GET",
     "api/reports/<report_id>/download/<kind>": "GET",
     "api/runs/<run_id>/scores": "GET",
+    "api/runs/<run_id>/size-report": "POST:run",
 }
 BODIES = {"thresholds": '{"thresholds": {}}'}
 
