@@ -19,7 +19,7 @@ WALL = "wall"
 MOST_MARKS, MOST_POINTS, MOST_REFERENCES, MOST_PLANES, MOST_LINES = 1000, 200, 20, 8, 20
 _MOST_BYTES = 16 << 20
 _SHORTEST_PIXELS = 3
-_LENGTHS = ("length", "width", "height", "marker", "tolerance", "relief")
+LENGTHS = ("length", "width", "height", "marker", "tolerance", "relief")
 
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 Point = tuple[Coordinate, Coordinate]
@@ -39,6 +39,7 @@ class Reference(_Part):
     """Two points with a length, or four with a width and a height. `marker` and `find` have the
     points looked for."""
 
+    name: Name | None = None
     points: list[Point] = Field([], max_length=4)
     length: Length | None = None
     width: Length | None = Field(None, description="From the first corner to the second.")
@@ -137,6 +138,11 @@ class Markup(_Part):
     def marks(self) -> list[Reference | Segment]:
         return [*self.references, *self.wanted]
 
+    @property
+    def titles(self) -> list[str]:
+        """How a message names each of `marks`."""
+        return [f"“{m.name}”" if m.name else f"reference {n}" for n, m in enumerate(self.marks, 1)]
+
     @classmethod
     def parse(cls, values: Any) -> Self:
         """From what a user wrote, which may have a lone `reference`, and lengths as text."""
@@ -151,10 +157,8 @@ class Markup(_Part):
                 values["references"] = [_with_numbers(each, unit) for each in references]
             return cls.model_validate(_with_numbers(values, unit))
         except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"]))
-            cause = fault["msg"].removeprefix("Value error, ")
-            raise InputError(f"{place}: {cause}." if place else f"{cause}.") from error
+            place = ".".join(map(str, error.errors()[0]["loc"]))
+            raise InputError(f"{place}: {cause_of(error)}" if place else cause_of(error)) from error
 
     def check_within(self, width: int, height: int) -> None:
         drawn = [mark.points for mark in self.marks] + [list(p.edge) for p in self.planes]
@@ -176,6 +180,10 @@ def read_markup(path: Path) -> Markup:
             raise
 
 
+def cause_of(error: ValidationError) -> str:
+    return error.errors()[0]["msg"].removeprefix("Value error, ") + "."
+
+
 def _is_convex(corners: list[Point]) -> bool:
     sides = [complex(*corners[i]) - complex(*corners[i - 1]) for i in range(4)]
     turns = [(sides[i] * sides[i - 1].conjugate()).imag for i in range(4)]
@@ -186,6 +194,6 @@ def _with_numbers(values: Any, unit: Unit) -> Any:
     if not isinstance(values, dict):
         return values
     return {
-        name: parse_length(value, unit) if name in _LENGTHS and isinstance(value, str) else value
+        name: parse_length(value, unit) if name in LENGTHS and isinstance(value, str) else value
         for name, value in values.items()
     }

@@ -46,7 +46,9 @@ def lengths_csv(
             *figures,
             markup.unit + "²" * mark.is_area,
         ]
-        writer.writerow([*row, taped.get(mark.name)] if taped else row)
+        if taped:
+            row.append(f"{taped[mark.name]:.6g}" if mark.name in taped else "")
+        writer.writerow(row)
     # Without the byte order mark, Excel garbles all but ASCII.
     return text.getvalue().encode("utf-8-sig")
 

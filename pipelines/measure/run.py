@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipelines.capture.photo_sets import find_photos
+from pipelines.capture.photo_sets import inspect_photos
 from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.core.job import Order, Outcome
@@ -36,7 +36,7 @@ class Measured:
 def run(order: Order, settings: MeasureSettings) -> Outcome:
     progress, markup = order.progress, read_markup(settings.spec)
     with progress.stage("Reading the photo"):
-        file = _choose_photo(order.source, settings.photo, progress)
+        file = _choose_photo(order.source, settings.photo)
         photo = Upright.read(file)
     try:
         markup.check_within(*upright_size(file))
@@ -103,17 +103,16 @@ def _by_depth(
     return Measured(readings, facts, without_k=without_k, weights=depth.weights)
 
 
-def _choose_photo(source: Path, chosen: Path | None, progress: Progress) -> Photo:
-    if chosen and source.is_dir() and (source / chosen).is_file():
-        return find_photos(source / chosen, progress)[0]
-    photos = find_photos(source, progress)
-    if chosen or len(photos) > 1:
-        raise InputError(
-            f"There is no photo “{chosen.name}” here." if chosen else "This holds several photos.",
-            file=source,
-            mend="Name one, with the setting “photo”.",
-        )
-    return photos[0]
+def _choose_photo(source: Path, chosen: Path | None) -> Photo:
+    found = inspect_photos(source)
+    if chosen:
+        own = (photo for photo in found.photos if photo.path == found.root / chosen)
+        return next(own, None) or _choose_photo(found.root / chosen, None)
+    if len(found.photos) > 1:
+        raise InputError("This holds several photos.", file=source, mend="Name one as “photo”.")
+    if not found.photos:
+        raise found.lack
+    return found.photos[0]
 
 
 def _write_files(out: Path, photo: Upright, markup: Markup, measured: Measured) -> dict[str, Any]:

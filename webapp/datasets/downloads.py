@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from zipstream import ZipStream
 
 from webapp.datasets import blobs
@@ -22,6 +22,11 @@ def download(blob: Blob, name: str) -> FileResponse:
     response = show(blob, "application/octet-stream")
     response["Content-Disposition"] = _attachment(PurePosixPath(name).name)
     return response
+
+
+def download_bytes(content: bytes, name: str, content_type: str) -> HttpResponse:
+    """For what Facetry has just made."""
+    return HttpResponse(content, content_type, headers={"Content-Disposition": _attachment(name)})
 
 
 def show(blob: Blob, content_type: str) -> FileResponse:

@@ -82,11 +82,9 @@ class DepthSolution:
 
     def points_on_edges(self) -> list[str]:
         """The marks that have an end which is itself an outlier of its window."""
-        names = [f"reference {n + 1}" for n in range(len(self.markup.references))]
-        names += [f"“{mark.name}”" for mark in self.markup.wanted]
         return [
             name
-            for name, mark in zip(names, self.markup.marks, strict=True)
+            for name, mark in zip(self.markup.titles, self.markup.marks, strict=True)
             if any(self.sampler.window(np.array(point)).is_on_edge for point in mark.points)
         ]
 

@@ -155,7 +155,10 @@ def _disagreement(fit: Fit) -> tuple[float, list[str]]:
     misfits = fit.misfits()
     spare = max(1, sum(known.facts for known in fit.known.values()) - 1)
     if (total := sum(misfits.values())) > (math.sqrt(spare) + _CONFLICT) ** 2:
-        suspects = [name for name, misfit in misfits.items() if misfit > max(misfits.values()) / 3]
+        titles, worst = fit.sketch.markup.titles, max(misfits.values())
+        suspects = [
+            t for t, misfit in zip(titles, misfits.values(), strict=False) if misfit > worst / 3
+        ]
         return total / spare, [
             "The known sizes do not agree with each other or with the photo, so the intervals are "
             f"wider. Check the points, size and plane of {some(suspects)}."

@@ -34,7 +34,8 @@ class NoLinesError(InputError):
     def __init__(self) -> None:
         super().__init__(
             "There are too few straight lines around the marks to show which way the wall faces.",
-            mend="Mark two pairs of parallel lines on it (“parallels”), or a known rectangle.",
+            mend="Mark two pairs of parallel lines on it (in a spec, “parallels”), "
+            "or a known rectangle.",
         )
 
 

@@ -1,0 +1,43 @@
+"""References that were found, for the user to confirm."""
+
+from typing import Any
+
+from webapp.datasets.models import Item
+from webapp.measure import drawings
+from webapp.measure.models import LONGEST_NAME, Mark
+from webapp.runs.models import TrainedModel
+from webapp.tasks.asking import ask
+
+
+def hints(item: Item) -> dict[str, Any]:
+    from webapp.measure import analysis
+
+    found = analysis.hints_of(drawings.file_of(item))
+    names = [f"Marker {number}" for number in found["ids"]]
+    known = _sized_before(item, names, [Mark.Kind.MARKER])
+    offers = [
+        {"kind": Mark.Kind.MARKER, "name": name, "points": square} | known.get(name, {})
+        for name, square in zip(names, found["squares"].round(2).tolist(), strict=True)
+    ]
+    return {"corners": found["corners"].round(2).tolist(), "offers": offers}
+
+
+def from_model(item: Item, model: TrainedModel) -> list[dict[str, Any]]:
+    """Each as a known length, unless the project last used one of its class as a rectangle."""
+    from webapp.measure import analysis
+
+    found = ask(analysis.proposals, photo_id=drawings.file_of(item).pk, model_id=model.blob_id)
+    names = [one["name"][:LONGEST_NAME] for one in found]
+    known = _sized_before(item, names, [Mark.Kind.LENGTH, Mark.Kind.RECTANGLE])
+    offers = [{"kind": Mark.Kind.LENGTH, "name": name} | known.get(name, {}) for name in names]
+    return [
+        offer | {"points": one["ends" if offer["kind"] == Mark.Kind.LENGTH else "corners"]}
+        for offer, one in zip(offers, found, strict=True)
+    ]
+
+
+def _sized_before(item: Item, names: list[str], kinds: list[Mark.Kind]) -> dict[str, dict]:
+    """Name -> the kind and size of the project's latest reference of that name."""
+    marks = Mark.objects.filter(drawing__project=item.project_id, name__in=names, kind__in=kinds)
+    sized = marks.filter(removed=False).exclude(length="", width="")
+    return {row["name"]: row for row in sized.values("name", "kind", "length", "width", "height")}
