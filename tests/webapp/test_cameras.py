@@ -8,7 +8,8 @@ from django.utils import timezone
 from tests.belts import DISCS, belt, jpeg
 from tests.webapp.cast import work
 from tests.webapp.posting import make_camera, post_frame
-from webapp.datasets.models import DatasetVersion
+from webapp.datasets import blobs
+from webapp.datasets.models import Blob, DatasetVersion
 from webapp.fragments import frames
 from webapp.fragments.models import Camera, Frame
 from webapp.projects.models import Role
@@ -87,6 +88,7 @@ def test_frames_expire_but_what_was_kept_for_labelling_stays(owner, camera):
 
     def after(days):
         Frame.objects.update(received=timezone.now() - timedelta(days=days))
+        Blob.objects.update(held_until=timezone.now() - timedelta(days=days))
         tidying_due.send(None)
         return {frame.pk: bool(frame.photo and frame.lumps) for frame in Frame.objects.all()}
 
@@ -94,7 +96,8 @@ def test_frames_expire_but_what_was_kept_for_labelling_stays(owner, camera):
     assert after(1.1) == {flagged: True, calm: False}
     assert "kept for a day only" in owner.browser.get(f"/frames/{calm}").text
     assert after(30.1) == {}
-    assert DatasetVersion.objects.latest("pk").summary["photos"] == 2
+    stored = {blobs.read(blob).read() for blob in Blob.objects.all()}
+    assert stored == {jpeg(), CALM}
 
 
 def test_only_an_owner_can_erase_a_cameras_history(owner, member, camera):
