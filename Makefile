@@ -2,16 +2,28 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUNDLES := webapp/static/site.js
 
-.PHONY: run test lint setup chromium
+.PHONY: run test test-deployment test-services test-on-postgres lint setup chromium
 
 # Options go through ARGS, as in: make run ARGS="--port 9000"
 run: setup
 	$(BIN)/facetry serve $(ARGS)
 
 # Test files run side by side, so each keeps its libraries to one thread.
-test: export OMP_NUM_THREADS = 1
+test test-services test-on-postgres: export OMP_NUM_THREADS = 1
 test: setup chromium
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+	  --ignore tests/deployment $(ARGS)
+
+# Needs Linux, PostgreSQL, Redis and nginx. One half works while the other waits on its faults.
+test-deployment: setup
+	$(MAKE) --jobs 2 --keep-going --output-sync test-services test-on-postgres
+
+test-services: setup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup tests/deployment
+
+# Runs have a low priority, so this takes a lower one.
+test-on-postgres: setup
+	nice -n 15 $(BIN)/pytest --numprocesses 2 --dist loadfile --ds tests.postgres_settings tests/webapp
 
 lint: setup
 	$(BIN)/ruff check .

@@ -19,17 +19,19 @@ def read_settings(name: str) -> dict[str, str]:
 class Deployment(Server):
     """The web server behind nginx, with PostgreSQL, Redis and workers.
 
-    A worker is the name of its service in the Compose file, and perhaps more options.
+    A worker is the name of its service in the Compose file, and perhaps more options. `web` has
+    more options for the server.
     """
 
     def __init__(
         self,
         folder: Path,
         workers: Sequence[str] = ("cpu-worker", "gpu-worker"),
+        web: str = "",
         **environment: str,
     ) -> None:
         super().__init__(folder, **read_settings("settings.env") | environment)
-        self.arguments = [*COMPOSE["web"]["command"], "--host", "127.0.0.1"]
+        self.arguments = [*COMPOSE["web"]["command"], *web.split(), "--host", "127.0.0.1"]
         self.postgres, self.redis, self.proxy = Postgres(), Redis(), Proxy(self.port)
         self.url = self.proxy.url
         self.workers: list[subprocess.Popen] = []

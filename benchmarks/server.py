@@ -68,7 +68,7 @@ class Server:
     def start(self) -> None:
         self.process = self.launch([*self.facetry, *self.arguments, "--port", str(self.port)])
         with self.http() as http:
-            wait_for(lambda: self._is_healthy(http))
+            wait_for(lambda: self._is_healthy(http), patience=300)
 
     def launch(self, command: Sequence[str], **environment: str) -> subprocess.Popen:
         with self.log.open("ab") as log:

@@ -21,6 +21,7 @@ RUN --mount=type=cache,target=/root/.cache \
        --link-mode copy --compile-bytecode '/source[deploy]'
 
 FROM python:3.11-slim-bookworm
+# Numba runs its threads on OpenMP.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \
     && rm -rf /var/lib/apt/lists/* \

@@ -1,7 +1,6 @@
 # With NVIDIA's container toolkit: docker compose -f compose.yaml -f compose.cuda.yaml up --detach
 services:
   gpu-worker:
-    image: facetry:cuda
     build:
       args:
         TORCH: cu130

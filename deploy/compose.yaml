@@ -8,7 +8,6 @@ x-service: &service
 
 x-facetry: &facetry
   <<: *service
-  image: facetry:cpu
   build:
     context: ..
     dockerfile: deploy/Dockerfile

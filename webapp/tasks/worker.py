@@ -10,10 +10,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import OperationalError, close_old_connections
 from django.db.models.functions import Coalesce, Now
 
 from webapp.tasks import asking, broker, queue
@@ -53,6 +54,7 @@ class Working:
     def stop(self) -> None:
         """Call this just before the process ends, which ends its children."""
         self._stopping.set()
+        close_old_connections()
         hand_back(self.worker.name)
 
     def beat(self) -> None:
@@ -91,9 +93,12 @@ class Working:
 
 def hand_back(worker: str | None = None) -> None:
     """A worker, or every one, was told to stop. Its tasks start again without losing a try."""
-    tasks = Task.objects.filter(worker=worker) if worker else Task.objects.all()
-    requeue(tasks, "The worker was shut down.")
-    (Worker.objects.filter(name=worker) if worker else Worker.objects.all()).delete()
+    tasks, workers = Task.objects.all(), Worker.objects.all()
+    if worker:
+        tasks, workers = tasks.filter(worker=worker), workers.filter(name=worker)
+    with suppress(OperationalError):  # Without the database, their leases lapse instead.
+        requeue(tasks, "The worker was shut down.")
+        workers.delete()
 
 
 def keep_tidy() -> None:
