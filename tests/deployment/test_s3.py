@@ -3,11 +3,13 @@
 import hashlib
 
 import psutil
+import psycopg
 import pytest
 
 from benchmarks.deployment import Deployment
-from benchmarks.server import wait_for
+from benchmarks.server import FACETRY, wait_for
 from benchmarks.services import ObjectStore, find_program
+from tests.deployment.driving import command
 from tests.deployment.reporting import push_run_and_report
 from tests.deployment.traffic import TUS
 
@@ -84,6 +86,29 @@ def test_a_large_file_outlasts_an_outage_of_the_store(server, token, store):
     assert sha256 == hashlib.sha256(content).hexdigest()
     stored = store.client().get_object(Bucket=store.BUCKET, Key=f"{project}/{sha256[:2]}/{sha256}")
     assert stored["Body"].read() == content
+
+
+def test_a_backup_moves_a_running_site_from_its_bucket_to_a_disk(server, token, tmp_path):
+    def facetry(*words, **settings):
+        done = command([*FACETRY, *words], env=server.environment | settings)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    with server.api(token) as api:
+        upload(api, b"")
+    checked = facetry("check")
+    facetry("backup", tmp_path / "backup")
+    with psycopg.connect(server.postgres.url, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE restored")
+    elsewhere = {
+        "DATABASE_URL": server.postgres.url.removesuffix("postgres") + "restored",
+        "FACETRY_DATA": str(tmp_path / "restored"),
+        "FACETRY_S3_BUCKET": "",
+    }
+    facetry("restore", tmp_path / "backup", **elsewhere)
+    assert "0 faulty, 0 orphans" in checked
+    assert facetry("check", **elsewhere) == checked
+    facetry("adduser", "newcomer", **elsewhere)
 
 
 def test_every_service_keeps_to_loopback(server, store):
