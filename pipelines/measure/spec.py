@@ -123,5 +123,6 @@ MEASURE = Job(
     input_kind="photo",
     output_kind="lengths",
     run="pipelines.measure.run:run",
+    scoring="pipelines.reporting.schemes:MEASURE",
     trainers=(REFERENCE_FINDER,),
 )

@@ -101,7 +101,7 @@ MEASURE = Scheme(
     part=None,
     truth_name=TRUTH_FILE,
     source_name=None,
-    variations=(),
+    variations=("depth", "depth_model", "k"),
 )
 SHAPES = Scheme(
     measures=(
@@ -121,5 +121,5 @@ SHAPES = Scheme(
     part="query",
     truth_name=TRUTH_FILE,
     source_name=None,
-    variations=(),
+    variations=("size_within", "min_size", "max_size", "restarts", "seed"),
 )

@@ -92,4 +92,5 @@ SHAPES = Job(
     run="pipelines.shapes.run:run",
     is_slow=True,
     positional=("queries",),
+    scoring="pipelines.reporting.schemes:SHAPES",
 )

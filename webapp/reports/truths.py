@@ -67,7 +67,7 @@ _MODULUS = 2**31 - 1
 
 
 def is_labelled(job: Job) -> bool:
-    return job.output_kind not in _STATED
+    return job.output_kind in ("surface_labels", "instances")
 
 
 def of(runs: Collection[Run]) -> dict[Run, Truth]:

@@ -1,8 +1,9 @@
 """A search's classes and rankings against the true classes of its queries."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -66,6 +67,7 @@ def score(case: Case, progress: Progress) -> Scores:
         intervals={key: (one.low, one.high) for key, one in found.items() if one.low < one.high},
         details=Details(queries=queries, precisions=precisions).model_dump(),
         truth=hash_truth(case, [case.truth]),
+        was_given=any(_found_itself(record, name, one) for name, one in queries.items()),
         gaps=[
             *lacking("answer", "query", [name for name in truth if name not in answers]),
             *_foreign(truth.values(), rankings.classes),
@@ -85,6 +87,13 @@ def estimates(queries: Iterable[Query]) -> dict[str, Estimate]:
         "unknown_noticed": rate_interval([one.unknown for one in queries if one.true is None]),
         "wrongly_unknown": rate_interval([one.unknown for one in known]),
     }
+
+
+def _found_itself(record: Mapping[str, Any], name: str, query: Query) -> bool:
+    """Whether the library holds the very same file."""
+    inputs, given = record["inputs"], Path(record["settings"]["queries"])
+    own = inputs.get((given / name).as_posix()) or inputs.get(given.as_posix())
+    return own is not None and own == inputs.get(query.first_match)
 
 
 def _read_truth(path: Path, classes: list[str]) -> dict[str, str | None]:
