@@ -138,4 +138,6 @@ def _hash_inputs(paths: list[Path], source: Path) -> dict[str, str]:
 
 def _record_path(path: Path, source: Path) -> str:
     """Relative to the source where it lies below it, so that a result reads alike anywhere."""
+    if path == source and path.is_file():
+        return path.name
     return (path.relative_to(source) if path.is_relative_to(source) else path).as_posix()

@@ -8,6 +8,7 @@
 #let accent = rgb("#2b4cb3")
 #let tones = (success: rgb("#17693f"), warning: rgb("#8a5300"), error: rgb("#b3261e"))
 #let margin = 18mm
+#let tallest-picture = 120mm
 #let toned(tone, plain: ink) = tones.at(tone, default: plain)
 #let small(body) = text(size: 8pt, fill: quiet, body)
 
@@ -62,7 +63,7 @@
   ..it.items.map(((name, cell)) => stack(
     spacing: 8pt,
     text(size: 9pt, fill: quiet, name),
-    text(size: 21pt, weight: 600, fill: toned(cell.tone), cell.text),
+    text(size: if cell.text.len() > 10 { 16pt } else { 21pt }, weight: 600, fill: toned(cell.tone), cell.text),
     ..if cell.detail != "" { (small(cell.detail),) },
   )),
 ))
@@ -130,7 +131,11 @@
     column-gutter: 6pt,
     row-gutter: 9pt,
     ..it.pictures.map(picture => grid.cell(colspan: if picture.is_wide { it.columns } else { 1 }, breakable: false, {
-      image(picture.file, width: 100%, alt: it.title + " " + picture.title)
+      let sized = image.with(picture.file, alt: it.title + " " + picture.title)
+      layout(room => {
+        let full = sized(width: room.width)
+        if measure(full).height > tallest-picture { sized(height: tallest-picture) } else { full }
+      })
       if picture.title != "" {
         block(above: 5pt, text(size: 8pt)[#text(weight: 600, picture.title) #box(small(picture.caption))])
       }

@@ -5,7 +5,10 @@ import pytest
 from tests import belts
 from tests.outlines import coco
 from tests.webapp.cast import work
+from tests.webapp.measuring import DOOR, SILL, plain_photo
 from tests.webapp.reporting import report_on, table_of
+from webapp.measure import drawings
+from webapp.measure.schemas import DrawingIn
 
 
 def refusal(person, project, **ask):
@@ -72,3 +75,29 @@ def test_a_size_report_needs_no_truth(owner, project, sized):
     assert (photo["Photo"], photo["Lumps"]) == ("a.jpg", "5")
     waiting = owner.start(sized.dataset, "fragments", method="otsu", oversize=9).json()["id"]
     assert "finished run" in owner.api("post", f"/runs/{waiting}/size-report").json()["detail"]
+
+
+def test_each_measured_photo_is_a_case_of_its_own(owner, project):
+    def tape(item, length):
+        marks = [DOOR, SILL | {"taped": length}]
+        drawings.save(item, owner.user, DrawingIn(setup={"focal_px": 400}, marks=marks))
+
+    files = {"house/back.jpg": plain_photo("white"), "house/front.jpg": plain_photo()}
+    [house] = owner.deliver(project, files, kind="photos")
+    back, front = house.items.order_by("path")
+    for item in (back, front):
+        tape(item, "")
+        owner.finish(owner.api("post", f"/items/{item.pk}/measure", {}))
+    assert "Enter some taped lengths" in refusal(owner, project, job="measure")
+    tape(back, "4")
+    tape(front, "5 m")
+    form = owner.browser.get(f"/projects/{project.pk}/reports/new?capture={house.pk}").text
+    assert form.count("checked") == 2
+    report = report_on(owner, project, job="measure")
+    assert report.answer == "Not yet: 1 of 2 photos falls short"
+    worst = table_of(owner, report, "Lengths")[0]
+    assert (worst["Photo"], float(worst["Error"])) == ("house/front.jpg", pytest.approx(-0.2, 0.01))
+
+    tape(front, "4 m")
+    moved_on = owner.api("get", f"/reports/{report.pk}").json()["truth_moved_on"]
+    assert moved_on == ["house/front.jpg"]

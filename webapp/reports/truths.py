@@ -17,6 +17,7 @@ from webapp.annotations.models import LabelRevision
 from webapp.annotations.truth import truth_for
 from webapp.datasets import blobs
 from webapp.datasets.models import DatasetVersion
+from webapp.measure.truth import taped
 from webapp.runs.models import Run
 
 
@@ -61,7 +62,7 @@ ADVICE = {
     "matches": "Confirm the classes of some queries.",
 }
 # Where that is not labels: runs -> each one's id -> its facts, in a fixed number of queries.
-_STATED: dict[str, Callable[[Sequence[Run]], Mapping[int, Mapping[str, Any]]]] = {}
+_STATED: dict[str, Callable[[Sequence[Run]], Mapping[int, Mapping[str, Any]]]] = {"lengths": taped}
 # A prime. Squares are cut to it, so that no database's sum of them overflows.
 _MODULUS = 2**31 - 1
 

@@ -51,13 +51,13 @@ def sections(study: Study, progress: Progress) -> Findings:
         _worst(study, one, details[one]) for one in progress.each(study.weakest(_MOST_PICTURED))
     ]
     words = "Each query is on the left, with the library's nearest part on its right."
+    rankings: list[Block] = [*filter(None, [curves]), _precisions(study, details)]
+    mistakes: list[Block] = [*worst, Paragraph(text=words, is_quiet=True), _queries(study, details)]
     own = [
-        Section(title="Rankings", blocks=[*filter(None, [curves]), _precisions(study, details)]),
-        Section(title="Classes", blocks=[_unknown(study, details), *classes]),
         Section(
-            title="The worst queries",
-            blocks=[Paragraph(text=words, is_quiet=True), *worst, _queries(study, details)],
+            title="Rankings and classes", blocks=[*rankings, _unknown(study, details), *classes]
         ),
+        Section(title="The worst queries", blocks=mistakes),
     ]
     return Findings(own, curves)
 
@@ -144,7 +144,7 @@ def _worst(study: Study, entry: Entry, details: Details) -> Gallery:
             folder / "queries" / f"{name}.webp",
             folder / "library" / f"{query.first_match}.webp",
         ]
-        caption = f"{query.true or _NO_CLASS}, {_outcome(query).lower()}"
+        caption = f"{query.true or _NO_CLASS}. {_outcome(query)}."
         content = encode_jpeg(_side_by_side(parts))
         pictures.append(Picture(content=content, title=name, caption=caption, link=entry.link))
     return Gallery(title=study.title_of(entry), pictures=pictures, columns=_QUERIES_IN_A_ROW)
@@ -167,7 +167,7 @@ def _queries(study: Study, details: Detailed) -> Table:
             *study.naming(entry),
             name,
             query.true or _NO_CLASS,
-            Cell(text=_outcome(query).capitalize(), tone="" if query.is_right else "error"),
+            Cell(text=_outcome(query), tone="" if query.is_right else "error"),
             query.first_match or "",
             cells.score(query.average_precision),
         ]
@@ -180,8 +180,8 @@ def _queries(study: Study, details: Detailed) -> Table:
 
 def _outcome(query: Query) -> str:
     if query.unknown:
-        return "called unknown"
-    return "classed rightly" if query.is_right else f"taken for {query.given}"
+        return "Called unknown"
+    return "Classed rightly" if query.is_right else f"Taken for {query.given}"
 
 
 def _rank(query: Query) -> tuple[bool, float]:

@@ -1,6 +1,5 @@
 """`facetry evaluate`, on results that are written here so that their scores are known."""
 
-import json
 import os
 import sys
 
@@ -13,7 +12,7 @@ from pipelines.exchange.label_set import LabelSet
 from pipelines.exchange.writing import write_labels
 from pipelines.files.geometry_io import read_geometry
 from pipelines.files.labels import UNSURE, Labels
-from pipelines.registry import JOBS
+from tests.records import write_record
 
 OBJECT = ("background", "object")
 
@@ -30,11 +29,7 @@ def result(folder, *labels, job="isolate", settings=None, **facts):
     labelled(folder, *labels)
     if job == "isolate":
         (folder / "classes.txt").unlink()
-    defaults = {name: field.default for name, field in JOBS[job].settings.model_fields.items()}
-    record = {"format_version": 1, "facetry": "1", "job": job, "timings": {"total": 2.0}}
-    record |= {"settings": defaults | (settings or {}), "weights": {}, "inputs": {}} | facts
-    (folder / "result.json").write_text(json.dumps(record))
-    return folder
+    return write_record(folder, job, settings, **facts)
 
 
 def bar(length):
