@@ -22,7 +22,8 @@ from pipelines.samples.shapes.generate import write_library
 from pipelines.scoring.retrieval import mean_retrieval, score_ranking
 from pipelines.shapes.describing import Describer
 from pipelines.shapes.encoding import Encoded, Encoder, find_parts
-from pipelines.shapes.library import Library, folder_class
+from pipelines.shapes.layout import folder_class
+from pipelines.shapes.library import Library
 from pipelines.shapes.method import Searcher
 from pipelines.shapes.moments_hmm.method import MomentSearcher
 from pipelines.shapes.moments_hmm.moments import MomentDescriber
@@ -54,8 +55,8 @@ def main() -> None:
 def measure(case: Path, index: Path, scratch: Path) -> None:
     truth = json.loads((case / "truth.json").read_bytes())
     print(f"\n{case.name}")
-    headings = "top-1", "first match", "first tier", "mAP", "unknown found", "wrongly unknown"
-    print_row("Method", *headings, "right of 50, paper's protocol")
+    headings = "top-1", "first match", "first tier", "mAP", "unknown", "false alarms"
+    print_row("Method", *headings, "paper's 50")
     for method in get_args(Method):
         describer = Describer if method == "auto" else MomentDescriber
         encoder = Encoder(describer(Progress()), index, Progress())
@@ -73,8 +74,8 @@ def measure(case: Path, index: Path, scratch: Path) -> None:
             print_row(
                 "auto, without classes", "", *_scores(plain, classes, queries.rows, wanted)[1:]
             )
-            copies = _copies_found(searcher, parts, encoder, scratch)
-    print("Copies that find their original first:", copies)
+            copies = partial(_copies_found, searcher, parts, encoder, scratch)
+    print("Copies that find their original first:", copies())
 
 
 def _searcher(method: str, rows: np.ndarray, classes: np.ndarray) -> Searcher | MomentSearcher:
@@ -113,7 +114,7 @@ def _papers_protocol(method: str, rows: np.ndarray, classes: np.ndarray) -> str:
         learnt = asked[:, : _PAPERS_PARTS // 2].ravel()
         searcher = _searcher(method, rows[learnt], classes[learnt])
         rights.append(sum(searcher.answer(rows[at]).class_name == classes[at] for at in asked.flat))
-    return f"{np.mean(rights):.1f} ({min(rights)} to {max(rights)})"
+    return f"{np.mean(rights):.1f}"
 
 
 def _copies_found(

@@ -11,7 +11,8 @@ from scipy.special import expit, log_softmax
 
 from pipelines.scoring.retrieval import NO_CLASS
 from pipelines.shapes.duplicates import near_duplicates
-from pipelines.shapes.library import FEATURES, Library
+from pipelines.shapes.layout import FEATURES
+from pipelines.shapes.library import Library
 
 # Each descriptor's length, its weight, and its usual spread over a library of mixed parts.
 _DESCRIPTORS = {
@@ -34,10 +35,10 @@ _SHARPNESSES = (0, 1, 2, 4, 6, 8)
 # Folders that predict no better than chance by this much, in log-probability, are not followed.
 _LEAST_GAIN = 0.1
 _USUAL_SHARPNESS, _USUAL_LIMIT = 6, 2.5
-# A class whose parts lie twice as far apart gets a limit that is 2 to this power as wide.
-_SPREAD_POWER = 0.75
+# Where a class's parts lie twice as far apart, a query may lie 2 to this power as far off.
+_SPACING_POWER, _SPACING_NEIGHBOURS = 0.75, 5
 # Shares of known parts that may be called unknown, and of unknown ones that may be missed.
-_FALSE_ALARMS, _MISSES = 0.025, 0.1
+_FALSE_ALARMS, _MISSES = 0.035, 0.14
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,17 @@ class Calibration:
     middle: np.ndarray  # (D,)
     transform: np.ndarray  # (D, D)
     sharpness: float
-    # By class, and last for parts without one: a query that is further off than this is unknown.
-    limits: np.ndarray
+    # A query that is further off than this is unknown.
+    limit: float
+    # Of the parts of a class, where the library has taught that. The limit then varies with it.
+    usual_spacing: float | None = None
+
+    def limit_near(self, gaps: np.ndarray) -> float:
+        """Beside a part that lies `gaps` (K,) from the others of its class."""
+        if self.usual_spacing is None:
+            return self.limit
+        spacing = _spacings(gaps[None])[0] if len(gaps) else self.usual_spacing
+        return self.limit * spacing**_SPACING_POWER
 
     def place(self, rows: np.ndarray) -> np.ndarray:
         """(N, D) float32, between which plain distances are what the library has taught."""
@@ -69,15 +79,14 @@ def calibrate(library: Library, sample: np.ndarray) -> Calibration:
     features, labels = library.rows[sample, FEATURES].astype(float), library.labels[sample]
     middle, weights = features.mean(axis=0), _weights(features)
     features = (features - middle) * weights
-    limits = np.full(len(library.classes) + 1, _USUAL_LIMIT)
-    plain = Calibration(_single(middle), _single(np.diag(weights)), _USUAL_SHARPNESS, limits)
+    plain = Calibration(_single(middle), _single(np.diag(weights)), _USUAL_SHARPNESS, _USUAL_LIMIT)
 
     has_company = (labels != NO_CLASS) & (np.bincount(labels + 1)[labels + 1] > 1)
     if has_company.sum() >= _FEWEST_TO_LEARN_FROM and len(set(labels) - {NO_CLASS}) > 1:
         return _learn(plain, features[labels != NO_CLASS], labels[labels != NO_CLASS])
     if len(features) >= _FEWEST_TO_LEARN_FROM:
         gaps = distances_between(features, features) + np.diag(np.full(len(features), np.inf))
-        limits[:] = np.quantile(gaps.min(axis=1), 1 - _FALSE_ALARMS)
+        return replace(plain, limit=np.quantile(gaps.min(axis=1), 1 - _FALSE_ALARMS))
     return plain
 
 
@@ -102,21 +111,23 @@ def _weights(features: np.ndarray) -> np.ndarray:
 
 def _learn(plain: Calibration, features: np.ndarray, labels: np.ndarray) -> Calibration:
     """`features` (N, D) are weighted, and sorted by their `labels` (N,)."""
-    present, groups, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    _, groups, counts = np.unique(labels, return_inverse=True, return_counts=True)
     # A small library spans few dimensions, and is tried out much faster in those.
     compact = features @ np.linalg.svd(features, full_matrices=False)[2].T
-    tested = counts[groups] > 1
-    trials = _held_out(compact, groups, np.arange(len(groups)) % _FOLDS, _TOLERANCES)[:, tested]
-    fits = [[_fit(one, groups[tested], power) for power in _SHARPNESSES] for one in trials]
+    tested, folds = counts[groups] > 1, np.arange(len(groups)) % _FOLDS
+    distances, spacings = (one[:, tested] for one in _held_out(compact, groups, folds, _TOLERANCES))
+    fits = [[_fit(one, groups[tested], power) for power in _SHARPNESSES] for one in distances]
     fits[0][0] += _LEAST_GAIN
     best, power = np.unravel_index(np.argmax(fits), np.shape(fits))
-    tolerance = [_TOLERANCES[best]]
-    [strangers] = _held_out(compact, groups, groups % _FOLDS, tolerance)
-    limits = _limits(trials[best], groups[tested], strangers)
-    by_class = np.full(len(plain.limits), np.median(limits))
-    by_class[present] = limits
+    tolerance, usual = [_TOLERANCES[best]], float(np.nanmedian(spacings[best]))
+
+    def strangeness(distances: np.ndarray, spacings: np.ndarray) -> np.ndarray:
+        return np.log(distances.min(axis=1) / np.nan_to_num(spacings, nan=usual) ** _SPACING_POWER)
+
+    strangers = (one[0] for one in _held_out(compact, groups, groups % _FOLDS, tolerance))
+    limit = _limit(strangeness(distances[best], spacings[best]), strangeness(*strangers))
     transform = _single(plain.transform @ _dampings(features, groups, tolerance)[0])
-    return replace(plain, transform=transform, sharpness=_SHARPNESSES[power], limits=by_class)
+    return Calibration(plain.middle, transform, _SHARPNESSES[power], np.exp(limit), usual)
 
 
 def _dampings(
@@ -133,18 +144,32 @@ def _dampings(
 
 def _held_out(
     features: np.ndarray, groups: np.ndarray, folds: np.ndarray, tolerances: Sequence[float]
-) -> np.ndarray:
-    """(T, N, C): from each part to the nearest of each class, when its fold is not there."""
-    found = np.full((len(tolerances), len(groups), groups.max() + 1), np.inf)
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each tolerance and each part, while its fold is not there.
+
+    Gives its distance (T, N, C) to each class, and the spacing (T, N) round the nearest part.
+    """
+    distances = np.full((len(tolerances), len(groups), groups.max() + 1), np.inf)
+    spacings = np.empty(distances.shape[:2])
     for fold in np.unique(folds):
         out = folds == fold
-        present, starts = np.unique(groups[~out], return_index=True)
-        dampings = _dampings(features[~out], groups[~out], tolerances)
-        for nearest, damping in zip(found, dampings, strict=True):
-            placed = features @ damping
-            distances = distances_between(placed[out], placed[~out])
-            nearest[np.ix_(out, present)] = np.minimum.reduceat(distances, starts, axis=1)
-    return found
+        kept = groups[~out]
+        present, starts = np.unique(kept, return_index=True)
+        for trial, damping in enumerate(_dampings(features[~out], kept, tolerances)):
+            asked, known = features[out] @ damping, features[~out] @ damping
+            found = distances_between(asked, known)
+            distances[trial][np.ix_(out, present)] = np.minimum.reduceat(found, starts, axis=1)
+            nearest = found.argmin(axis=1)[:, None]
+            are_kin = (kept[nearest] == kept) & (nearest != np.arange(len(kept)))
+            gaps = np.where(are_kin, distances_between(known[nearest[:, 0]], known), np.nan)
+            spacings[trial, out] = _spacings(gaps)
+    return distances, spacings
+
+
+def _spacings(gaps: np.ndarray) -> np.ndarray:
+    """(N,) the geometric mean of the least few of `gaps` (N, K). NaN stands for none in both."""
+    logs = np.ma.masked_invalid(np.log(np.sort(gaps)[:, :_SPACING_NEIGHBOURS]))
+    return np.exp(np.ma.filled(logs.mean(axis=1), np.nan))
 
 
 def _fit(distances: np.ndarray, groups: np.ndarray, sharpness: float) -> float:
@@ -155,23 +180,12 @@ def _fit(distances: np.ndarray, groups: np.ndarray, sharpness: float) -> float:
     return np.log(0.98 * right + 0.02 / distances.shape[1]).mean()
 
 
-def _limits(known: np.ndarray, groups: np.ndarray, strangers: np.ndarray) -> np.ndarray:
-    """(C,), from the distances (N, C) of parts of `groups` (N,), and of parts of no known class."""
-    own = np.log(known[np.arange(len(groups)), groups])
-    # Each class's usual gap is drawn towards the library's, as if by one more part.
-    sums = np.bincount(groups, own, known.shape[1]) + own.mean()
-    counts = np.bincount(groups, minlength=known.shape[1]) + 1
-    gaps, guesses = sums / counts, known.argmin(axis=1)
-    others = np.where(guesses == groups, (sums[groups] - own) / (counts[groups] - 1), gaps[guesses])
-    familiar = np.log(known.min(axis=1)) - _SPREAD_POWER * others
-    strange = np.log(strangers.min(axis=1)) - _SPREAD_POWER * gaps[strangers.argmin(axis=1)]
-    # False alarms come first. Where strangers lie further out still, the limit goes between.
+def _limit(familiar: np.ndarray, strange: np.ndarray) -> float:
+    """False alarms come first. Where strangers lie further out still, the limit goes between."""
     trials = np.quantile(familiar, 1 - _FALSE_ALARMS) + np.linspace(0, 2, 101)[:, None]
-    alarms, misses = (
-        expit(10 * past).mean(axis=1) for past in (familiar - trials, trials - strange)
-    )
-    limit = trials[np.argmin(np.maximum(alarms / _FALSE_ALARMS, misses / _MISSES))]
-    return np.exp(limit + _SPREAD_POWER * gaps)
+    alarms = expit(10 * (familiar - trials)).mean(axis=1) / _FALSE_ALARMS
+    misses = expit(10 * (trials - strange)).mean(axis=1) / _MISSES
+    return trials[np.argmin(np.maximum(alarms, misses)), 0]
 
 
 def _single(values: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ _CORNERS = ((1, 1, 1), (-1, -1, -1), (1, -1, -1))
 @dataclass(frozen=True, eq=False)
 class Described:
     part: Part
-    row: np.ndarray  # float32, laid out as `library` says
+    row: np.ndarray  # float32, laid out as `layout` says
 
 
 class Describer:
@@ -65,7 +65,8 @@ class Describer:
             measures.symmetries(part, grid),
             measures.outlines([look(stretched, part.faces, axis, _DRAWN_SIDE) for axis in _AXES]),
         )
-        views = [look(stretched, part.faces, corner, _DRAWN_SIDE) for corner in _CORNERS]
+        cube = stretched[:, _by_role(part)]
+        views = [look(cube, part.faces, corner, _DRAWN_SIDE) for corner in _CORNERS]
         views += [look(part.vertices, part.faces, corner, _DRAWN_SIDE) for corner in _CORNERS[:2]]
         return np.hstack(measured), np.stack([shrunk(view.shaded(), _SEEN_SIDE) for view in views])
 
@@ -85,3 +86,12 @@ class Describer:
             # By name, so that whoever imports this module stays free of torch.
             self._network = pkgutil.resolve_name("pipelines.networks.dino:load_dino")(weights)
         return self._network(pictures).mean(axis=0)
+
+
+def _by_role(part: Part) -> np.ndarray:
+    """Its axes by how much of it faces each once it is stretched, so that a bar always stands.
+
+    Length would turn a short bar on its side. It only settles ties.
+    """
+    facing = part.nodes.mean(np.abs(part.nodes.normals)) * part.reach
+    return np.argsort(-facing * (1.04, 1.02, 1))

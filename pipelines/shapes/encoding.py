@@ -12,7 +12,7 @@ from pipelines.core.result import hash_files
 from pipelines.files.paths import list_inputs
 from pipelines.shapes.describing import Describer
 from pipelines.shapes.index import read_index, write_index
-from pipelines.shapes.library import FORMATS, is_part
+from pipelines.shapes.layout import FORMATS, is_part
 
 # A long indexing that is stopped loses no more than this.
 _SAVING_SECONDS = 120

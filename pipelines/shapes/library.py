@@ -1,21 +1,15 @@
 """A library as searches see it: one row of numbers for each part, and its class."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
 
 import numpy as np
 
-from pipelines.core.errors import InputError
-from pipelines.files.kinds import PART_SUFFIXES
 from pipelines.scoring.retrieval import NO_CLASS
+from pipelines.shapes.layout import FINGERPRINT, SIZE
 from pipelines.shapes.spec import SearchSettings
 
-# A row holds the part's size in millimetres, its fingerprint, and then a method's own features.
-SIZE, FINGERPRINT, FEATURES = slice(0, 3), slice(3, 13), slice(13, None)
-FORMATS = "STL, OBJ, PLY, OFF, GLB or STEP"
 # Sides are compared with this much slack, in shares of the longest, since a sheet has no thickness.
 _SIZE_SLACK = 1e-4
 
@@ -76,28 +70,6 @@ class Answer:
         """The parts that are allowed (N,), the best first."""
         order = np.argsort(-self.scores, kind="stable")
         return order[is_allowed[order]]
-
-
-def is_part(path: str) -> bool:
-    return path.lower().endswith(PART_SUFFIXES)
-
-
-def folder_class(path: str) -> str:
-    """The class of the part at this path in a library: its folders, or "" at the top."""
-    return "/".join(PurePosixPath(path).parts[:-1])
-
-
-def parse_classes(text: bytes, file: object) -> dict[str, str]:
-    """From a JSON object of paths and their classes. Null becomes ""."""
-    try:
-        given = json.loads(text).items()
-        return {path: "" if name is None else name.strip() for path, name in given}
-    except (ValueError, AttributeError, RecursionError) as error:
-        raise InputError(
-            "This is not a JSON object of paths and their classes.",
-            file=str(file),
-            mend='Write it as {"a.stl": "nut", "b.stl": null}.',
-        ) from error
 
 
 def places_in(known: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,9 +3,16 @@
 import numpy as np
 
 from pipelines.scoring.retrieval import NO_CLASS
-from pipelines.shapes.calibration import Calibration, calibrate, choose_sample, noisy_root
+from pipelines.shapes.calibration import (
+    Calibration,
+    calibrate,
+    choose_sample,
+    distances_between,
+    noisy_root,
+)
 from pipelines.shapes.duplicates import SAME_SHAPE
-from pipelines.shapes.library import FINGERPRINT, SIZE, Answer, Library, places_in
+from pipelines.shapes.layout import FINGERPRINT, SIZE
+from pipelines.shapes.library import Answer, Library, places_in
 
 # Fingerprints that are nearer than about this may be of one part, meshed in two ways.
 _COPY_REACH = 0.15
@@ -13,6 +20,8 @@ _COPY_REACH = 0.15
 _SIZE_WEIGHT = 3e-4
 # A part of a class that is ruled out counts as e to this power as far away.
 _WRONG_CLASS = 3
+# Of a large class, only this many of the parts nearest the query are looked at for its spacing.
+_MOST_KIN = 500
 # The distance that scores a half.
 _HALF_SCORE = 2
 
@@ -48,7 +57,7 @@ class Searcher:
         nearest = np.full(len(classes) + 1, np.inf, np.float32)
         np.minimum.at(nearest, labels, distances)
         guess = int(nearest[:-1].argmin()) if classes else NO_CLASS
-        is_unknown = bool(nearest[guess] > self.calibration.limits[guess])
+        is_unknown = self._is_too_far(distances, guess)
 
         # Views and histograms cannot tell a part from the next size up; its fingerprint can.
         gaps = self._fingerprint_gaps(row)
@@ -62,6 +71,15 @@ class Searcher:
             guess, is_unknown = labels[best], False
         scores = 1 / (1 + costs.astype(float) / _HALF_SCORE)
         return Answer(classes[guess] if classes else None, is_unknown, scores)
+
+    def _is_too_far(self, distances: np.ndarray, label: int) -> bool:
+        """From the class's nearest part, considering how closely its others stand round that."""
+        kin = np.flatnonzero(self.library.labels == label)
+        kin = kin[np.argsort(distances[kin])[:_MOST_KIN]]
+        fingerprints = self.library.fingerprints[kin]
+        others = kin[np.linalg.norm(fingerprints - fingerprints[0], axis=1) > SAME_SHAPE]
+        [gaps] = distances_between(self.places[kin[:1]], self.places[others])
+        return bool(distances[kin[0]] > self.calibration.limit_near(gaps))
 
     def _fingerprint_gaps(self, row: np.ndarray) -> np.ndarray:
         offsets = self.library.fingerprints - row[FINGERPRINT]

@@ -19,7 +19,7 @@ _MILLIMETRES = {".glb": 1000, ".gltf": 1000, ".step": 1000, ".stp": 1000}
 _CLOUD_POINTS = 30_000
 # In proportion to its length, a part with less area is a line, and none counts as thinner.
 _LEAST_AREA, THINNEST = 1e-9, 1e-3
-_LONGEST_MM = 1e12
+_SHORTEST_MM, _LONGEST_MM = 1e-9, 1e12
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +72,8 @@ def pose_part(geometry: Geometry, millimetres: float = 1) -> Part:
         geometry = geometry.select(np.ones(geometry.element_count, bool))
     vertices = geometry.vertices - geometry.vertices[0]
     length = np.abs(vertices).max()
-    if length * millimetres > _LONGEST_MM:
-        raise InputError("Its coordinates are too large to be a part's.", mend="Export it again.")
+    if length and not _SHORTEST_MM < length * millimetres < _LONGEST_MM:
+        raise InputError("No part is so large or so small.", mend="Export it again.")
     vertices, faces = vertices / (length or 1), geometry.faces
     if faces is None:
         vertices, faces = _tiled(vertices)

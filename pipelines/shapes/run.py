@@ -15,7 +15,8 @@ from pipelines.scoring.retrieval import NO_CLASS, Rankings
 from pipelines.shapes.describing import Describer
 from pipelines.shapes.duplicates import near_duplicates
 from pipelines.shapes.encoding import Encoded, Encoder, find_parts
-from pipelines.shapes.library import SIZE, Library, folder_class, parse_classes
+from pipelines.shapes.layout import SIZE, folder_class, parse_classes
+from pipelines.shapes.library import Library
 from pipelines.shapes.method import Searcher
 from pipelines.shapes.moments_hmm.method import MomentSearcher
 from pipelines.shapes.moments_hmm.moments import MomentDescriber

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from pipelines.core.progress import Progress
-from pipelines.shapes.library import FEATURES, Answer, Library
+from pipelines.shapes.layout import FEATURES
+from pipelines.shapes.library import Answer, Library
 from pipelines.shapes.moments_hmm.moments import AFFINE, ECCENTRICITY, HU
 from pipelines.shapes.spec import ShapesSettings
 

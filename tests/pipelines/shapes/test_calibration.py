@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from pipelines.shapes import calibration
-from pipelines.shapes.library import FEATURES, FINGERPRINT, Library
+from pipelines.shapes.layout import FEATURES, FINGERPRINT
+from pipelines.shapes.library import Library
 from pipelines.shapes.method import Searcher
 
 WIDTH = 594
