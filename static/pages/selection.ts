@@ -1,10 +1,12 @@
-// Ticking captures, to act on many at once.
+// Ticking tiles, to act on many at once.
 
 import { find, on } from "../dom";
 
+const BOXES = ".tile > [type=checkbox]";
+
 export function start(form: HTMLElement): void {
   const all = find<HTMLInputElement>(form, "[name=all]");
-  const boxes = () => [...form.querySelectorAll<HTMLInputElement>("[name=capture]")];
+  const boxes = () => [...form.querySelectorAll<HTMLInputElement>(BOXES)];
   const ticked = new Set<string>();
 
   function show(): void {
@@ -15,7 +17,7 @@ export function start(form: HTMLElement): void {
     find<HTMLFieldSetElement>(form, "fieldset").disabled = !count;
   }
 
-  on(form, "change", "[name=all], [name=capture]", (box) => {
+  on(form, "change", `[name=all], ${BOXES}`, (box) => {
     ticked.clear();
     if (box !== all) {
       all.checked = false;

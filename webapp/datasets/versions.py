@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.capture.wording import some
@@ -75,6 +75,29 @@ def choose(dataset_id: int, choice: CaptureChoice) -> Dataset:
     return dataset
 
 
+@transaction.atomic
+def amend(dataset_id: int, added: Files | None = None, removed: Any = ()) -> None:
+    """Add files at new paths and take the `removed` paths away, at little cost in a large dataset.
+
+    The database copies the other rows by itself, for which the ORM has no call.
+    """
+    dataset = Dataset.objects.select_for_update(no_key=True).get(pk=dataset_id)
+    previous, table = dataset.version, VersionFile._meta.db_table
+    version = _next_version(dataset, previous.choice)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} (version_id, path, blob_id, added_later) "
+            f"SELECT %s, path, blob_id, added_later FROM {table} WHERE version_id = %s",
+            [version.pk, previous.pk],
+        )
+        check_limit(
+            cursor.rowcount + len(added or ()), MAX_FILES, "files", dataset.name, "Split it."
+        )
+    version.files.filter(path__in=removed).delete()
+    for path, blob in (added or {}).items():
+        version.files.create(path=path, blob=blob, added_later=True)
+
+
 def _add_version(
     dataset: Dataset, files: Files, later: Collection[str], choice: dict[str, Any] | None = None
 ) -> None:
@@ -88,6 +111,15 @@ def _add_version(
     is_read = previous and previous.task.state != State.FAILED
     if previous and is_read and (choice, files) == (previous.choice, by_path(previous.files.all())):
         return
+    version = _next_version(dataset, choice)
+    VersionFile.objects.bulk_create(
+        VersionFile(version=version, path=path, blob=blob, added_later=path in later)
+        for path, blob in files.items()
+    )
+
+
+def _next_version(dataset: Dataset, choice: dict[str, Any]) -> DatasetVersion:
+    previous = dataset.current
     dataset.current = version = DatasetVersion.objects.create(
         project_id=dataset.project_id,
         dataset=dataset,
@@ -97,10 +129,7 @@ def _add_version(
         task=enqueue(_INGESTS[dataset.kind], Lane.SHORT, urgent=previous is not None),
     )
     dataset.save(update_fields=["current"])
-    VersionFile.objects.bulk_create(
-        VersionFile(version=version, path=path, blob=blob, added_later=path in later)
-        for path, blob in files.items()
-    )
+    return version
 
 
 def _are_one_capture(new: Files, old: Files) -> bool:

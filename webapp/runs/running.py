@@ -27,6 +27,8 @@ from webapp.tasks.queue import enqueue
 GIVEN = ".given"
 # Sent with `run`, inside the transaction that publishes it.
 succeeded = Signal()
+# Sent with `run` and `progress` on the worker, before the run. A receiver may give it more inputs.
+preparing = Signal()
 
 
 def start(
@@ -76,6 +78,7 @@ def source_folder(run: Run) -> Path:
 
 def perform(attempt: Attempt) -> None:
     run = Run.objects.select_related("version", "parent").get(task=attempt.task_id)
+    preparing.send(None, run=run, progress=attempt.progress)
     source = source_folder(run)
     parent = blobs.lay_out(blobs.by_path(run.parent.files.all())) if run.parent else None
     settings = run.spec.parse_settings(run.settings)
