@@ -9,6 +9,7 @@ from tests.webapp.cast import work
 from webapp.projects.models import Role
 from webapp.runs.models import Run
 from webapp.shapes import indexing
+from webapp.shapes.models import Shape
 from webapp.shapes.truth import truth_of
 from webapp.tasks import asking
 from webapp.tasks.models import Lane
@@ -92,6 +93,14 @@ def test_a_dropped_part_is_answered_from_the_library_as_it_is_now(owner, library
     work()
     assert search(owner, query_id)["class_name"] == "seal"
     assert [version.files.count() for version in library.versions.order_by("number")] == [4, 5, 4]
+
+
+def test_a_forgotten_query_leaves_no_shape_to_keep_its_file(owner, library, part, drop):
+    kept, gone = (drop({"a.stl": part("link", seed)}).json()["query_id"] for seed in range(2))
+    owner.api("delete", f"/queries/{gone}")
+    indexing.forget_unused()
+    assert Shape.objects.count() == 5
+    assert search(owner, kept)["matches"]
 
 
 def test_what_is_no_part_is_refused_and_leaves_no_query(library, drop):

@@ -32,7 +32,7 @@ def list_parts(
     return with_shapes(editing.find_parts(library, class_name, search))
 
 
-@router.get("/libraries/{int:capture_id}/classes", response=list[schemas.ClassOut])
+@router.get("/libraries/{int:capture_id}/classes", response=list[schemas.PartClassOut])
 @paginate
 def list_part_classes(request: HttpRequest, capture_id: int) -> QuerySet:
     return editing.class_counts(get_record(request, libraries(), capture_id))
@@ -114,7 +114,7 @@ def confirm_class(request: HttpRequest, query_id: int, body: schemas.Confirmatio
 
 
 @router.post("/queries/{int:query_id}/part", response={201: PartOut})
-def add_to_library(request: HttpRequest, query_id: int, body: schemas.ClassIn) -> Status:
+def add_to_library(request: HttpRequest, query_id: int, body: schemas.PartClassIn) -> Status:
     query = get_record(request, Query, query_id, Right.UPLOAD)
     return Status(201, editing.add_part(query, body.class_name))
 
@@ -132,7 +132,7 @@ def search_for_part(request: HttpRequest, part_id: int, body: SearchIn) -> Found
 
 
 @router.put("/parts/{int:part_id}/class", response=PartOut)
-def reclass_part(request: HttpRequest, part_id: int, body: schemas.ClassIn) -> Part:
+def reclass_part(request: HttpRequest, part_id: int, body: schemas.PartClassIn) -> Part:
     part = get_record(request, Part, part_id, Right.ANNOTATE)
     editing.set_class(part.dataset, Part.objects.filter(pk=part.pk), body.class_name)
     part.refresh_from_db()

@@ -1,16 +1,18 @@
 """Encoding a library's new parts, a batch to a task, so that other work gets its turn between."""
 
+from typing import Any
+
 import numpy as np
 from django.db import transaction
-from django.db.models import BinaryField, QuerySet
+from django.db.models import BinaryField, Exists, OuterRef, QuerySet
 from django.db.models.functions import Substr
 
 from pipelines.core.errors import InputError
 from pipelines.shapes.layout import FINGERPRINT
 from webapp.datasets.blobs import QUERY_BATCH
-from webapp.datasets.models import Dataset
+from webapp.datasets.models import Dataset, VersionFile
 from webapp.shapes.describing import ROW_TYPE, shapes_of
-from webapp.shapes.models import Index, Part
+from webapp.shapes.models import Index, Part, Query, Shape
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane, State
 from webapp.tasks.queue import enqueue
@@ -29,6 +31,12 @@ def start(library: Dataset) -> None:
 
 def waiting(library: Dataset) -> QuerySet[Part]:
     return library.parts.filter(shape=None, problem="")
+
+
+def forget_unused(**_: Any) -> None:
+    """A shape would otherwise keep the file of an erased library in storage."""
+    users = (model.objects.filter(blob=OuterRef("blob")) for model in (VersionFile, Part, Query))
+    Shape.objects.filter(*(~Exists(rows) for rows in users)).only("pk").delete()
 
 
 def index_batch(attempt: Attempt) -> None:

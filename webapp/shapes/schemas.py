@@ -37,7 +37,7 @@ class DuplicatesOut(PartOut):
     duplicates: list[PartOut]
 
 
-class ClassOut(Schema):
+class PartClassOut(Schema):
     class_name: str
     count: int
 
@@ -76,7 +76,7 @@ class SearchIn(SearchSettings):
     )
 
 
-class ClassIn(Body):
+class PartClassIn(Body):
     class_name: str = Field(description="Empty for none.")
 
 
