@@ -4,6 +4,7 @@ import pytest
 
 from tests import belts
 from tests.outlines import coco
+from tests.shapes import see_coarsely, write_part
 from tests.webapp.cast import work
 from tests.webapp.measuring import DOOR, SILL, plain_photo
 from tests.webapp.reporting import report_on, table_of
@@ -101,3 +102,27 @@ def test_each_measured_photo_is_a_case_of_its_own(owner, project):
     tape(front, "4 m")
     moved_on = owner.api("get", f"/reports/{report.pk}").json()["truth_moved_on"]
     assert moved_on == ["house/front.jpg"]
+
+
+def test_a_library_is_scored_by_its_latest_search_with_confirmed_classes(
+    owner, project, tmp_path, monkeypatch
+):
+    def search(files):
+        inputs = {"queries": owner.upload(project, files)}
+        return owner.finish(owner.start(library, "shapes", inputs=inputs))
+
+    def part(family, seed):
+        return write_part(tmp_path / "part.stl", family, seed).read_bytes()
+
+    see_coarsely(monkeypatch)
+    files = {f"stores/{f}/{n}.stl": part(f, n) for f in ("channel", "o_ring") for n in range(2)}
+    [library] = owner.deliver(project, files, kind="library")
+    scored = search({"a.stl": part("o_ring", 5), "truth.json": b'{"a.stl": "channel"}'})
+    search({"b.stl": part("channel", 5)})
+    report = report_on(owner, project, job="shapes")
+    assert table_of(owner, report, "Results")[0]["Result"].startswith(f"{scored} ")
+    assert table_of(owner, report, "Confusion") == [
+        {"True class": "channel", "channel": "0", "o_ring": "1"}
+    ]
+    board = owner.api("get", f"/projects/{project.pk}/dashboard").json()
+    assert "0.0% in Accuracy" in board["below_threshold"]["entries"][0]["detail"]

@@ -48,7 +48,9 @@ class ReportForm(forms.Form):
         if capture:
             runs = runs.filter(dataset=capture).select_related("task")
             compared.label = "Results"
-            compared.choices = [(run.pk, _describe(run)) for run in truths.stamps(runs) or runs]
+            scorable, asked = truths.stamps(runs) or runs, self.initial.get("compared", ())
+            shown = (run for run in runs if run in scorable or run.pk in asked)
+            compared.choices = [(run.pk, _describe(run)) for run in shown]
             compared.initial = [run.pk for run in results.current(runs)]
         else:
             newest = "accepted or latest" if job.input_kind == "capture" else "latest"

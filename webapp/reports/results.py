@@ -27,7 +27,7 @@ def scorable(project: Project) -> QuerySet[Run]:
 
 def current(runs: QuerySet[Run]) -> list[Run]:
     """For each case and job, the accepted result, or else the latest."""
-    return _one_a_case(_widest_searches_first(standing(runs)))
+    return _one_a_case(_confirmed_searches_first(standing(runs)))
 
 
 def current_in(project: Project) -> list[Run]:
@@ -46,7 +46,7 @@ def for_truth(runs: QuerySet[Run]) -> tuple[QuerySet[Run], QuerySet[Run]]:
 def by_method(runs: QuerySet[Run]) -> dict[str, list[Run]]:
     """Each method's latest run on each case."""
     methods = defaultdict(list)
-    for run in _widest_searches_first(runs.filter(undone=False).order_by("-pk")):
+    for run in _confirmed_searches_first(runs.filter(undone=False).order_by("-pk")):
         methods[method_of(run)].append(run)
     return {method: _one_a_case(methods[method]) for method in sorted(methods)}
 
@@ -78,11 +78,11 @@ def _method_key(run: Run) -> tuple[str, str | None, bool]:
     return run.job, run.settings.get("method"), bool(run.model_id)
 
 
-def _widest_searches_first(runs: Iterable[Run]) -> list[Run]:
-    """A library is searched part by part, and the search with the most truth speaks best of it."""
+def _confirmed_searches_first(runs: Iterable[Run]) -> list[Run]:
+    """Most searches of a library have no truth, and say nothing of how well it is served."""
     runs = list(runs)
     truth = truths.stated([run for run in runs if run.spec.input_kind == "library"])
-    return sorted(runs, key=lambda run: -len(truth[run].facts) if run in truth else 0)
+    return sorted(runs, key=lambda run: run not in truth)
 
 
 def _one_a_case(best_first: list[Run]) -> list[Run]:

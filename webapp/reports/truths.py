@@ -19,6 +19,7 @@ from webapp.datasets import blobs
 from webapp.datasets.models import DatasetVersion
 from webapp.measure.truth import taped
 from webapp.runs.models import Run
+from webapp.shapes.truth import truth_of as confirmed
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,10 @@ ADVICE = {
     "matches": "Confirm the classes of some queries.",
 }
 # Where that is not labels: runs -> each one's id -> its facts, in a fixed number of queries.
-_STATED: dict[str, Callable[[Sequence[Run]], Mapping[int, Mapping[str, Any]]]] = {"lengths": taped}
+_STATED: dict[str, Callable[[Sequence[Run]], Mapping[int, Mapping[str, Any]]]] = {
+    "lengths": taped,
+    "matches": confirmed,
+}
 # A prime. Squares are cut to it, so that no database's sum of them overflows.
 _MODULUS = 2**31 - 1
 

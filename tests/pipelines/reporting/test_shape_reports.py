@@ -41,9 +41,13 @@ def test_classes_rankings_and_unknown_parts_are_scored(tmp_path, searched, evalu
     scores = evaluate(searched, confirmed(tmp_path, truth | {"e.stl": "Gear", "f.stl": "Nut"}))
     [one] = scores["results"]
     expected = {
-        "accuracy": 2 / 3, "nearest_neighbour": 2 / 3, "map": (2 + 7 / 12) / 3,
-        "first_tier": 2.5 / 3, "second_tier": 1,
-        "unknown_noticed": 1 / 2, "wrongly_unknown": 1 / 3,
+        "accuracy": 2 / 3,
+        "nearest_neighbour": 2 / 3,
+        "map": (2 + 7 / 12) / 3,
+        "first_tier": 2.5 / 3,
+        "second_tier": 1,
+        "unknown_noticed": 1 / 2,
+        "wrongly_unknown": 1 / 3,
     }
     assert one["values"] == pytest.approx(expected)
     assert sheet("Confusion")[1:] == [("Nut", 1, 1), ("Washer", 0, 1)]
