@@ -109,7 +109,7 @@ def test_a_library_is_scored_by_its_latest_search_with_confirmed_classes(
 ):
     def search(files):
         inputs = {"queries": owner.upload(project, files)}
-        return owner.finish(owner.start(library, "shapes", inputs=inputs))
+        return owner.finish(owner.start(library, "shapes", inputs=inputs, queries="."))
 
     def part(family, seed):
         return write_part(tmp_path / "part.stl", family, seed).read_bytes()
