@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pipelines.core.job import Trainer
+from pipelines.fragments.learnt.spec import REUNET, UNET
 
 Method = Literal["auto", "sam", "unet", "reunet", "sam-grid", "otsu"]
 METHOD_LABELS: dict[Method, str] = {
@@ -14,4 +15,4 @@ METHOD_LABELS: dict[Method, str] = {
     "otsu": "Baseline: two-dimensional Otsu",
 }
 
-TRAINERS: tuple[Trainer, ...] = ()
+TRAINERS: tuple[Trainer, ...] = (UNET, REUNET)

@@ -33,5 +33,5 @@ def otsu_2d(grey: np.ndarray, local: np.ndarray) -> tuple[int, int]:
     moments = (shares * np.indices(shares.shape)).cumsum(1).cumsum(2)
     scatter = ((moments[:, -1:, -1:] * dark - moments) ** 2).sum(axis=0)
     scatter /= np.maximum(dark * (1 - dark), 1 / grey.size)
-    # A plain picture has no scatter, and then the highest levels leave nothing bright.
-    return divmod(scatter.size - 1 - int(scatter.ravel()[::-1].argmax()), 256)
+    # A plain picture has no scatter, and nothing in it is bright.
+    return divmod(int(scatter.argmax()), 256) if scatter.any() else (255, 255)

@@ -1,7 +1,7 @@
 """SAM 2.1, at any picture size."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -18,6 +18,10 @@ from pipelines.networks.prompts import Prompt, Proposals
 from pipelines.networks.weights import Weights
 
 Embedding = dict[str, torch.Tensor]
+
+# The side of an embedding's cell in pixels, and how many values each level has along it.
+CELL = 16
+LEVELS = {"fine": 4, "middle": 2, "coarse": 1}
 
 _GPU_BATCH = 8
 _IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -36,6 +40,7 @@ class Sam:
         self.model = _read_model(weights).to(device)
         # The decoder is cheap and stays in float32, where prompts keep their exact positions.
         self.model.vision_encoder.to(precision)
+        self._positions = lru_cache(4)(self._code_positions)
 
     def embed(self, pictures: Iterable[np.ndarray]) -> Iterator[Embedding]:
         stored = EmbeddingCache(self.identity)
@@ -55,6 +60,44 @@ class Sam:
 
     def settle(self, embedding: Embedding, prompt: Prompt, guess: np.ndarray) -> np.ndarray:
         return self._decode(embedding, [prompt], guess).logits[0, 0]
+
+    @torch.inference_mode()
+    def propose_within(
+        self, embedding: Embedding, points: np.ndarray, corners: np.ndarray, size: tuple[int, int]
+    ) -> Proposals:
+        """Masks for points (N, 2), each within a window of `size` at its corner (N, 2).
+
+        All are x and y, in cells. The cost goes by the window's area, so a small object takes a
+        small part of the time that `propose` does, however large the picture.
+        """
+        width, height = size
+        fine, middle, coarse = (
+            torch.stack(
+                [
+                    embedding[level][:, y : y + scale * height, x : x + scale * width]
+                    for x, y in scale * corners
+                ]
+            ).to(self.device, torch.float32)
+            for level, scale in LEVELS.items()
+        )
+        # The decoder judges sizes by positions, so it is told that each window is the middle of a
+        # picture of the size that it was trained at.
+        encoder = self.model.prompt_encoder
+        frame = max(encoder.input_image_size // CELL, *size)
+        left, top = (frame - width) // 2, (frame - height) // 2
+        shares = coarse.new_tensor((points - corners + (left, top)) / frame)[:, None, None]
+        kinds = torch.full(shares.shape[:-1], _INSIDE, device=self.device)
+        tokens, _ = encoder(shares * encoder.input_image_size - 0.5, kinds, None, None)
+        positions = self._positions(frame, frame)[..., top : top + height, left : left + width]
+        logits, quality, *_ = self.model.mask_decoder(
+            image_embeddings=coarse,
+            image_positional_embeddings=positions.expand(len(points), -1, -1, -1),
+            sparse_prompt_embeddings=tokens,
+            dense_prompt_embeddings=encoder.no_mask_embed.weight.view(1, -1, 1, 1),
+            multimask_output=True,
+            high_resolution_features=[fine, middle],
+        )
+        return Proposals(logits[:, 0].cpu().numpy(), quality[:, 0].cpu().numpy())
 
     @torch.inference_mode()
     def encode(self, pictures: list[np.ndarray]) -> list[Embedding]:
@@ -84,8 +127,7 @@ class Sam:
         guess: np.ndarray | None,
     ) -> Proposals:
         fine, middle, coarse = (
-            embedding[level].to(self.device, torch.float32)[None]
-            for level in ("fine", "middle", "coarse")
+            embedding[level].to(self.device, torch.float32)[None] for level in LEVELS
         )
         encoder = self.model.prompt_encoder
         points, kinds = (torch.from_numpy(part).to(self.device)[None] for part in _pack(prompts))
@@ -104,7 +146,7 @@ class Sam:
         )
         return Proposals(logits[0].cpu().numpy(), quality[0].cpu().numpy())
 
-    def _positions(self, rows: int, columns: int) -> torch.Tensor:
+    def _code_positions(self, rows: int, columns: int) -> torch.Tensor:
         """(1, C, rows, columns): the positional code of each cell's centre."""
         xs, ys = ((torch.arange(n, device=self.device) + 0.5) / n for n in (columns, rows))
         grid = torch.stack(torch.meshgrid(xs, ys, indexing="xy"), dim=-1)

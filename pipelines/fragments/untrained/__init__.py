@@ -1,0 +1,1 @@
+"""Finding lumps with SAM, which needs no training."""
