@@ -77,12 +77,12 @@ def is_labelled(job: Job) -> bool:
 
 def of(runs: Collection[Run]) -> dict[Run, Truth]:
     """For finished runs of any scored jobs. Those without truth are left out."""
-    found = {**_labelled(runs), **stated(runs)}
+    found: dict[Run, Truth] = {**_labelled(runs), **stated(runs)}
     return {run: found[run] for run in runs if run in found}
 
 
 def stated(runs: Collection[Run]) -> dict[Run, Stated]:
-    truths = {}
+    truths: dict[Run, Stated] = {}
     for kind, find in _STATED.items():
         own = [run for run in runs if run.spec.output_kind == kind]
         facts = find(own) if own else {}
