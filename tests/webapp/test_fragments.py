@@ -4,6 +4,7 @@ import pytest
 from tests.belts import DISCS, belt, jpeg, write_video
 from tests.webapp.cast import work
 from tests.webapp.labelling import photos_of, save
+from tests.webapp.trained import stub_model
 from webapp.fragments.models import Camera
 from webapp.runs.models import Run
 
@@ -86,3 +87,19 @@ def test_a_file_that_is_no_video_is_named_on_the_page(owner, project):
     work()
     shown = owner.browser.get(f"/captures/{photo_set.pk}/fragments").text
     assert "notes.mp4: This is not a video" in shown
+
+
+def test_the_newest_model_takes_sams_place_unless_a_camera_keeps_to_another(
+    owner, project, photo_set
+):
+    def used(**body):
+        return start(owner, photo_set, **{"method": "auto"} | body).json()["model_id"]
+
+    assert used() is None
+    card = {"job": "fragments", "method": "unet", "settings": {}}
+    older, newer = (stub_model(project, owner.user, **card, name=name) for name in "ab")
+    free = project.cameras.create(name="Free")
+    kept = project.cameras.create(name="Kept", model=older)
+    assert [used(), used(camera=free.pk), used(camera=kept.pk)] == [newer.pk, newer.pk, older.pk]
+    assert [free.model_in_use(), kept.model_in_use()] == [newer, older]
+    assert used(camera=kept.pk, method="sam") is None
