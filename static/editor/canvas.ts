@@ -31,6 +31,7 @@ export interface Palette {
   readonly protects: boolean;
   /** False for hidden, locked and protected classes. */
   mayPaintOver(value: number): boolean;
+  choose(value: number): void;
 }
 
 export interface Desk {

@@ -14,6 +14,8 @@ export interface Opening {
   of: string | null;
   shape: number[];
   head: number | null;
+  /** The run whose untouched proposal the labels are. */
+  proposedBy: number | null;
   mayEdit: boolean;
   photo: { path: string; width: number; height: number; orientation: number } | null;
   /** The photos that come next. */

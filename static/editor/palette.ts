@@ -68,7 +68,7 @@ export class ClassList implements Palette {
     return !unknown.length;
   }
 
-  private choose(value: number): void {
+  choose(value: number): void {
     this.current = value;
     sessionStorage.setItem(CHOSEN, String(value));
     const buttons = this.rows.map((row) => find(row, "[data-choose]"));

@@ -107,6 +107,7 @@ async function followAddress(session: Session): Promise<void> {
   if (!run || session.isReadOnly) return;
   url.searchParams.delete("run");
   history.replaceState(null, "", url);
+  if (run === opening.proposedBy) return;
   if (!session.saver.head && session.saver.state === "saved") return startFrom(session, run);
   const offer = find(session.page, "#offer");
   find(offer, "[data-accept]").onclick = () => {

@@ -39,6 +39,7 @@ class PhotoCanvas implements Canvas {
   private pins: Pin[] = [];
   private pointer: Point | null = null;
   private picker: Tool | null = null;
+  private hasMetPieces = false;
 
   constructor(
     private readonly desk: Desk,
@@ -74,6 +75,7 @@ class PhotoCanvas implements Canvas {
 
   show(runs: Runs, { undoable }: { undoable: boolean }): void {
     this.board.show(fromRuns(runs), undoable);
+    if (!this.hasMetPieces) this.carryOnPieces(runs);
   }
 
   undo(): void {
@@ -113,6 +115,16 @@ class PhotoCanvas implements Canvas {
   private get shownMask() {
     const selection = this.toolbox.current?.selection ?? [];
     return paint(this.board.mask, selection, (code) => code | SELECTED);
+  }
+
+  /** Whoever corrects separate pieces means to draw more of the same. */
+  private carryOnPieces({ classes, instances }: Runs): void {
+    const used = classes.filter((_, run) => instances?.[run]);
+    if (!used.length) return;
+    this.hasMetPieces = true;
+    const { root, palette } = this.desk;
+    find<HTMLInputElement>(root, "[name=separate]").checked = true;
+    if (!used.includes(palette.current)) palette.choose(used[0]);
   }
 
   private offerViewing(): void {

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from webapp.annotations import access, listing, review, revisions
-from webapp.annotations.models import Sheet
+from webapp.annotations.models import LabelState, Sheet
 from webapp.annotations.run_labels import runs_to_start_from
 from webapp.projects import classes
 from webapp.projects.access import signed_in
@@ -28,7 +28,7 @@ def editor(request: HttpRequest, item_id: int) -> HttpResponse:
     photos = listing.photos_for(listed)
     if entry not in photos:
         photos = [other for other in listed if other.is_photo == entry.is_photo]
-    place = photos.index(entry)
+    place, head = photos.index(entry), sheet.head
     context = _standing(request, sheet) | {
         "capture": capture,
         "version": version,
@@ -50,6 +50,7 @@ def editor(request: HttpRequest, item_id: int) -> HttpResponse:
         "of": sheet.owner.username if sheet.owner else None,
         "shape": entry.shape,
         "head": sheet.head_id,
+        "proposedBy": head.source_run_id if head and head.state == LabelState.PROPOSED else None,
         "mayEdit": context["may_edit"],
         "photo": version.photos.get(item.path),
         "ahead": [later.item.pk for later in photos[place + 1 :][:PREPARED_AHEAD]],

@@ -1,9 +1,10 @@
 """A run's files, as people download them."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from enum import StrEnum
 from pathlib import PurePosixPath
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 
 from pipelines.core.result import RESULT_FILE
@@ -11,7 +12,7 @@ from webapp.datasets import downloads
 from webapp.datasets.blobs import Files, by_path
 from webapp.datasets.models import Blob
 from webapp.names import safe_name
-from webapp.runs.models import Run
+from webapp.runs.models import Run, RunFile
 
 
 class Bundle(StrEnum):
@@ -43,16 +44,19 @@ def download_bundle(run: Run, bundle: Bundle) -> HttpResponseBase:
     return downloads.download(blob, f"{capture}-{PurePosixPath(path).name}")
 
 
-def download_objects(runs: Iterable[Run], title: str) -> HttpResponseBase:
+def download_objects(runs: QuerySet[Run], title: str) -> HttpResponseBase:
     """The objects named after their captures, and a list that `sha256sum --check` reads."""
     files: dict[str, Blob] = {}
-    taken = {"sha256sums"}
+    taken, objects = {"sha256sums"}, defaultdict[int, Files](dict)
+    written = RunFile.objects.filter(run__in=runs, path__startswith=Bundle.OBJECT.value)
+    for file in written.select_related("blob").order_by("path"):
+        objects[file.run_id][file.path] = file.blob
     for run in runs:
         name = safe_name(run.dataset.name)
         while name.casefold() in taken:
             name = f"{name} ({run.dataset_id})"
         taken.add(name.casefold())
-        parts = bundle_files(run, Bundle.OBJECT)
+        parts = objects[run.pk]
         for path, blob in parts.items():
             # An OBJ refers to its materials by name, so those keep theirs, in a folder.
             files[f"{name}/{path}" if len(parts) > 1 else name + PurePosixPath(path).suffix] = blob
