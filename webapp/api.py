@@ -2,6 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from ninja import Swagger
 from ninja.errors import ValidationError
 
 from pipelines import __version__
@@ -16,6 +17,8 @@ api = DocumentedApi(
     description="Upload captures, run jobs on them and download the results. Send a token from "
     "your account page as `Authorization: Bearer TOKEN`. A refusal's `detail` says why.",
     auth=[TokenAuth(), PageAuth()],
+    # Drawing every shape at once takes the page seconds.
+    docs=Swagger({"docExpansion": "none", "defaultModelsExpandDepth": -1, "filter": True}),
     parser=StorableJson(),
     urls_namespace="api",
 )

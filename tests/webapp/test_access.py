@@ -125,3 +125,13 @@ def test_a_hash_gives_no_access_to_another_projects_file(capture, outsider):
 
 def test_a_request_under_another_hosts_name_is_refused(client):
     assert client.get("/login", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
+def test_the_policy_allows_nothing_inline_and_no_template_needs_it(client, settings):
+    for page in ("/login", "/api/docs"):
+        policy = client.get(page)["Content-Security-Policy"]
+        assert policy.startswith("default-src 'self';")
+        assert "unsafe" not in policy
+    inline = re.compile(r"\s(style|on[a-z]+)=|<style|<script(?![^>]*(src=|json))")
+    templates = (settings.PACKAGE.parent / "templates").rglob("*.html")
+    assert [path.name for path in templates if inline.search(path.read_text())] == []

@@ -2,6 +2,8 @@
 
 import json
 import re
+import threading
+import time
 from datetime import timedelta
 
 import pytest
@@ -190,3 +192,25 @@ def test_erasing_stops_a_capture_s_own_tasks_but_waits_for_a_training(owner, pro
     assert erase(owner, note).status_code == 204
     assert attempt.is_superseded()
     assert project.trainings.exists()
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="Threads cannot share one in memory.")
+@pytest.mark.django_db(transaction=True)
+def test_storing_and_freeing_the_same_bytes_at_once_never_loses_them(project):
+    def free_all_along():
+        while not done.is_set():
+            freed.append(freeing.free(project.pk))
+        connection.close()
+
+    done, freed = threading.Event(), []
+    (thread := threading.Thread(target=free_all_along)).start()
+    try:
+        for pause in range(80):
+            with blobs.read(blobs.store_bytes(project.pk, b"contested")) as file:
+                assert file.read() == b"contested"
+            Blob.objects.update(held_until=F("created") - blobs.BRIEFLY)
+            time.sleep(pause / 1000)
+    finally:
+        done.set()
+        thread.join()
+    assert any(freed)

@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 
 import pytest
 import schemathesis
@@ -37,15 +38,19 @@ CHECKS = {
 }
 
 
-@pytest.fixture(scope="module")
-def schema():
+@cache
+def load_schema():
     config = schemathesis.Config.from_dict({"checks": CHECKS})
+    return schemathesis.openapi.from_wsgi("/api/openapi.json", WSGIHandler(), config=config)
+
+
+@pytest.fixture
+def schema(site, monkeypatch):
+    monkeypatch.setattr("webapp.tasks.asking.PATIENCE", timedelta(0))  # No worker will answer.
     # As Django's own client does, since the test's transaction has to outlast each request.
     for signal in (signals.request_started, signals.request_finished):
         signal.disconnect(close_old_connections)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("webapp.tasks.asking.PATIENCE", timedelta(0))  # No worker will answer.
-        yield schemathesis.openapi.from_wsgi("/api/openapi.json", WSGIHandler(), config=config)
+    yield load_schema()
     for signal in (signals.request_started, signals.request_finished):
         signal.connect(close_old_connections)
 

@@ -14,6 +14,7 @@ from webapp.captures.states import CaptureState
 from webapp.datasets import editing, versions
 from webapp.datasets.api import DeliveryOut
 from webapp.datasets.models import Dataset
+from webapp.projects import activity
 from webapp.projects.access import get_project, get_record, signed_in
 from webapp.projects.api import Body, Name
 from webapp.projects.models import Right
@@ -101,6 +102,9 @@ def change_capture(request: HttpRequest, capture_id: int, change: CaptureChange)
             editing.set_tags(capture, change.tags)
         if change.in_bin is not None:
             editing.set_in_bin([capture], change.in_bin)
+            activity.record(
+                request, f"moved {capture} {'to' if change.in_bin else 'out of'} the bin"
+            )
         if change.choice is not None:
             versions.choose(capture.pk, change.choice)
     return states.captures().get(pk=capture.pk)

@@ -18,6 +18,7 @@ from webapp.captures.forms import FilterForm
 from webapp.captures.states import CaptureState
 from webapp.datasets import editing
 from webapp.datasets.models import Dataset, DatasetVersion, Delivery
+from webapp.projects import activity
 from webapp.projects.access import get_project, get_record, my_projects, signed_in
 from webapp.projects.models import Right
 from webapp.runs import running
@@ -76,8 +77,10 @@ def act_on_captures(request: HttpRequest, project_id: int) -> HttpResponse:
         editing.add_tags(chosen, editing.split_tags(request.POST.get("tags", "")))
     elif action in ("bin", "restore"):
         editing.set_in_bin(chosen, action == "bin")
-        where = "to the bin, which the state filter shows" if action == "bin" else "out of the bin"
-        messages.success(request, f"Moved {some([str(one) for one in chosen])} {where}.")
+        where = "to the bin" if action == "bin" else "out of the bin"
+        moved = f"{some([str(one) for one in chosen])} {where}"
+        activity.record(request, f"moved {moved}")
+        messages.success(request, f"Moved {moved}.")
     return redirect(f"{project.get_absolute_url()}?{request.GET.urlencode()}")
 
 

@@ -6,9 +6,12 @@ from webapp.tasks.signals import tidying_due
 
 
 def tidy(**_: Any) -> None:
+    from django.contrib.sessions.backends.db import SessionStore
+
     from webapp.keeping import erasing, freeing, moving
     from webapp.projects.models import Project
 
+    SessionStore.clear_expired()
     moving.forget_old_exports()
     erasing.retry_failed()
     for project_id in Project.objects.values_list("pk", flat=True):

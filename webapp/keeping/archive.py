@@ -30,11 +30,11 @@ STAYING = {
     # They are made again when they are needed.
     *("reports.Score", "comparisons.Comparison", "annotations.SurfaceCopy"),
 }
-# Secrets, addresses, the names of functions, and ids that no key declares. An import gives each
-# its default, whatever the archive says.
+# Secrets, addresses, the names of functions, ids that no key declares, and a cache's key. An
+# import gives each its default, whatever the archive says.
 WITHHELD = {
     *("fragments.Camera.webhook", "fragments.Camera.webhook_salt", "projects.Activity.link"),
-    *("reports.Report.builder", "reports.Report.request"),
+    *("reports.Report.builder", "reports.Report.request", "shapes.Index.stamp"),
 }
 # Of these tables, only the rows that others point at travel, and only these fields.
 REFERENCED: dict[Table, tuple[str, ...]] = {

@@ -19,6 +19,7 @@ from webapp.keeping.graph import Table, batches, everything_in
 from webapp.keeping.models import Clearing, ProjectExport
 from webapp.projects import activity
 from webapp.projects.models import Project, User
+from webapp.shapes.models import Shape
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import ACTIVE, Lane, State, Task
 from webapp.tasks.queue import enqueue
@@ -28,7 +29,7 @@ from webapp.training.models import Training
 Doomed = dict[Table, set[Any]]
 
 # Others point at these, and they go when the last of those does.
-DEPENDANTS: tuple[Table, ...] = (Preview, Task)
+DEPENDANTS: tuple[Table, ...] = (Preview, Shape, Task)
 NOT_IN_BIN = "Only what is in the bin can be erased."
 
 

@@ -5,7 +5,7 @@ role, and no task is queued.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.db import DataError, IntegrityError
 from django.utils import timezone
@@ -100,16 +100,16 @@ def _insert(records: vetting.Records, ids: Ids, project: Project) -> None:
     for table, found in records.items():
         ids[table] = dict(zip(sorted(found), rows.new_ids(table, len(found)), strict=True))
     for table, found in records.items():
-        stated = archive.fields(table)
-        keys = {key.name: ids[graph.target(key)] for key in graph.keys_of(table) if key in stated}
-        keys["id"] = ids[table]
-        unstated = {
-            field.name: project.pk if field.related_model is Project else field.get_default()
-            for field in rows.fields_of(table)
-            if field not in stated
+        rows.insert(table, _renumbered(table, found.values(), ids, project))
+
+
+def _renumbered(table: Table, found: Iterable[Row], ids: Ids, project: Project) -> Iterator[Row]:
+    stated = archive.fields(table)
+    keys = {key.name: ids[graph.target(key)] for key in graph.keys_of(table) if key in stated}
+    unstated = [field for field in rows.fields_of(table) if field not in stated]
+    for row in found:
+        own = {
+            f.name: project.pk if f.related_model is Project else f.get_default() for f in unstated
         }
-        renumbered = (
-            row | unstated | {name: new.get(row[name]) for name, new in keys.items()}
-            for row in found.values()
-        )
-        rows.insert(table, renumbered)
+        own |= {name: new.get(row[name]) for name, new in keys.items()}
+        yield row | own | {"id": ids[table][row["id"]]}

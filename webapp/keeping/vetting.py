@@ -121,7 +121,7 @@ def _check_keys(records: Records) -> None:
             for number, row in found.items():
                 if (other := row[key.name]) is None:
                     continue
-                if other not in known or (known is found and other >= number):
+                if other not in known or (key.name == "parent" and other >= number):
                     raise damaged(rows.file_name(table), f"{number} has no such {key.name}")
     for number, dataset in records[Dataset].items():
         if records[DatasetVersion].get(dataset["current"], {}).get("dataset") != number:

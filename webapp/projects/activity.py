@@ -42,7 +42,9 @@ def write(
 
 def entries(project: Project | None, username: str = "") -> QuerySet[Activity]:
     """The latest first. Without a project, those that belong to none."""
-    found = Activity.objects.filter(project=project).select_related("user")
+    found = (
+        Activity.objects.filter(project=project).select_related("user").order_by("-created", "-pk")
+    )
     return found.filter(user__username=username) if username else found
 
 

@@ -22,7 +22,7 @@ COLOURS = (
 @transaction.atomic
 def add(project: Project, name: str, colour: str = "") -> LabelClass:
     """A class that was removed comes back under its name, with its labels."""
-    Project.objects.select_for_update().get(pk=project.pk)
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     earlier = _named(project, name)
     if earlier and earlier.retired:
         return change(earlier, colour=colour or None, retired=False)
@@ -41,7 +41,7 @@ def change(
     colour: str | None = None,
     retired: bool | None = None,
 ) -> LabelClass:
-    project = Project.objects.select_for_update().get(pk=label_class.project_id)
+    project = Project.objects.select_for_update(no_key=True).get(pk=label_class.project_id)
     if name is not None:
         namesake = _named(project, name)
         _check_free(name, None if namesake == label_class else namesake)

@@ -75,7 +75,7 @@ def add_user(name: str, by: User | None = None) -> User:
 @transaction.atomic
 def change_account(by: User | None, user: User, **switches: bool) -> None:
     """Set any of SWITCHES. Nobody can take their own away, so an operator always remains."""
-    operators = User.objects.select_for_update().filter(is_operator=True, is_active=True)
+    operators = User.objects.select_for_update(no_key=True).filter(is_operator=True, is_active=True)
     if by and by not in operators.order_by("pk"):
         raise PermissionDenied
     for name, is_on in switches.items():
@@ -114,7 +114,7 @@ def create_project(owner: User, name: str) -> Project:
 @transaction.atomic
 def set_role(project: Project, username: str, role: Role | None) -> str:
     """Add a member or change their role; None removes them. Returns the change, in words."""
-    Project.objects.select_for_update().get(pk=project.pk)
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     user = find_user(username)
     if role is None:
         project.memberships.filter(user=user).delete()
