@@ -44,7 +44,17 @@ def main() -> None:
 
 def time_indexing(library: Path, scratch: Path) -> np.ndarray:
     parts, index = list(find_parts(library).values()), scratch / "index"
-    command = sys.executable, "-m", "webapp", "shapes", library, parts[0], "--index", index, "--overwrite"
+    command = (
+        sys.executable,
+        "-m",
+        "webapp",
+        "shapes",
+        library,
+        parts[0],
+        "--index",
+        index,
+        "--overwrite",
+    )
     first, again = (timed(*command, "--out", scratch / "out").seconds for _ in range(2))
     print(f"Whole command, {len(parts)} parts: {first:.1f} s, or {first / len(parts):.3f} s a part")
     print(f"Again, with its index: {again:.1f} s")

@@ -11,8 +11,8 @@ Method = Literal["auto", "moments-hmm", "hu-eccentricity-hmm", "moments-euclidea
 METHOD_LABELS = {
     "auto": "Default",
     "moments-hmm": "Published (moments-hmm)",
-    "hu-eccentricity-hmm": "Its comparison with eccentricity (hu-eccentricity-hmm)",
-    "moments-euclidean": "Its comparison by distance (moments-euclidean)",
+    "hu-eccentricity-hmm": "Published comparison (hu-eccentricity-hmm)",
+    "moments-euclidean": "Published comparison (moments-euclidean)",
 }
 
 
@@ -25,7 +25,7 @@ class SearchSettings(Settings):
     size_within: float | None = Field(
         None,
         gt=0,
-        title="Same size within, in percent",
+        title="Same size within, %",
         description="List only parts whose three sides are each within this many percent of the "
         "query's.",
     )

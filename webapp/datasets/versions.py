@@ -2,11 +2,12 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Count, Sum
 
 from pipelines.capture.choice import CaptureChoice
 from pipelines.capture.wording import some
@@ -55,9 +56,11 @@ def receive_folder(
 def add_files(dataset_id: int, files: Files) -> Dataset:
     """Add files to a capture, replacing those at the same paths."""
     dataset = Dataset.objects.select_for_update(no_key=True).get(pk=dataset_id)
+    if dataset.kind == Dataset.Kind.LIBRARY:
+        return _add_to_library(dataset, files)
     present = by_path(dataset.version.files.all())
     placed = _unwrapped(files, present, dataset.source)
-    # Cameras reuse their file names, and so do the classes of a library.
+    # Cameras reuse their file names.
     if dataset.kind == Dataset.Kind.CAPTURE:
         placed = _place(placed, present)
     later = by_path(dataset.version.files.filter(added_later=True))
@@ -77,7 +80,7 @@ def choose(dataset_id: int, choice: CaptureChoice) -> Dataset:
 
 @transaction.atomic
 def amend(dataset_id: int, added: Files | None = None, removed: Any = ()) -> None:
-    """Add files at new paths and take the `removed` paths away, at little cost in a large dataset.
+    """Take the `removed` paths away and add files, at little cost in a large dataset.
 
     The database copies the other rows by itself, for which the ORM has no call.
     """
@@ -90,21 +93,33 @@ def amend(dataset_id: int, added: Files | None = None, removed: Any = ()) -> Non
             f"SELECT %s, path, blob_id, added_later FROM {table} WHERE version_id = %s",
             [version.pk, previous.pk],
         )
-        check_limit(
-            cursor.rowcount + len(added or ()), MAX_FILES, "files", dataset.name, "Split it."
-        )
     version.files.filter(path__in=removed).delete()
-    for path, blob in (added or {}).items():
-        version.files.create(path=path, blob=blob, added_later=True)
+    VersionFile.objects.bulk_create(
+        VersionFile(version=version, path=path, blob=blob, added_later=True)
+        for path, blob in (added or {}).items()
+    )
+    _check_limits(
+        dataset, **version.files.aggregate(count=Count("pk"), size=Sum("blob__size", default=0))
+    )
+
+
+def _add_to_library(library: Dataset, files: Files) -> Dataset:
+    """It may hold 100,000 files, whose records are too many to load for the sake of a few."""
+    present = dict(library.version.files.values_list("path", "blob"))
+    placed = _unwrapped(files, present, library.source)
+    check_fit_together(present.keys() | placed.keys())
+    changed = {path: blob for path, blob in placed.items() if present.get(path) != blob.pk}
+    if changed or library.version.task.state == State.FAILED:
+        amend(library.pk, changed, changed.keys() & present.keys())
+        library.refresh_from_db()
+    return library
 
 
 def _add_version(
     dataset: Dataset, files: Files, later: Collection[str], choice: dict[str, Any] | None = None
 ) -> None:
     check_fit_together(files)
-    check_limit(len(files), MAX_FILES, "files", dataset.name, "Split it.")
-    size = sum(blob.size for blob in files.values())
-    check_limit(size, MAX_CAPTURE_BYTES, "bytes", dataset.name, "Split it.")
+    _check_limits(dataset, len(files), sum(blob.size for blob in files.values()))
     previous = dataset.current
     if choice is None:
         choice = _still_possible(previous.choice, files) if previous else {}
@@ -116,6 +131,11 @@ def _add_version(
         VersionFile(version=version, path=path, blob=blob, added_later=path in later)
         for path, blob in files.items()
     )
+
+
+def _check_limits(dataset: Dataset, count: int, size: int) -> None:
+    check_limit(count, MAX_FILES, "files", dataset.name, "Split it.")
+    check_limit(size, MAX_CAPTURE_BYTES, "bytes", dataset.name, "Split it.")
 
 
 def _next_version(dataset: Dataset, choice: dict[str, Any]) -> DatasetVersion:
@@ -166,7 +186,7 @@ def _place(files: Files, present: Files) -> Files:
     return placed
 
 
-def _unwrapped(files: Files, present: Files, source: str) -> Files:
+def _unwrapped(files: Files, present: Mapping[str, object], source: str) -> Files:
     """Without their common folder, where that is the capture's own under any name."""
     folder, *others = {path.partition("/")[0] for path in files}
     inside = {path.partition("/")[2] or path: blob for path, blob in files.items()}

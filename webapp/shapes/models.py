@@ -26,11 +26,12 @@ class Shape(models.Model):
     mesh = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
 
     def __str__(self) -> str:
-        return " \N{MULTIPLICATION SIGN} ".join(f"{side:,g}" for side in self.size) + " mm"
+        sides = (f"{side:,.0f}" if side > 100 else f"{side:.3g}" for side in self.size)
+        return " \N{MULTIPLICATION SIGN} ".join(sides) + " mm"
 
     @property
     def size(self) -> list[float]:
-        return [float(f"{side:.4g}") for side in (self.length, self.width, self.height)]
+        return [round(side, 4) for side in (self.length, self.width, self.height)]
 
 
 class Shaped(NamedBlob):
