@@ -119,7 +119,7 @@ def time_frames(folder: Path, finder: list[str]) -> None:
         wait_for(lambda: api.get("/captures/1/labels").json()["items"])
         for _ in range(20):
             api.post("/captures/1/fragments", json={"camera": 1}).raise_for_status()
-        wait_for(lambda: api.get("/runs/1").json()["task"]["fraction"], pause=0.2)
+        wait_for(lambda: api.get("/runs/1").json()["task"]["started"], pause=0.2)
         print_row("A posted frame, with 20 runs queued", answer_time(frames))
 
 

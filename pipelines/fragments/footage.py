@@ -31,8 +31,8 @@ def open_footage(source: Path, rate: float, out: Path, progress: Progress) -> Fo
         name = video.relative_to(common_folder(found.videos)).as_posix()
         try:
             frames = write_frames(video, name, rate, out / FRAMES, progress)
-        except InputError as fault:
-            found.faults.append(fault)
+        except InputError as error:
+            found.faults.append(error)
             continue
         photos += [open_photo(out / FRAMES / frame, frame) for frame in frames]
         files.append(video)
