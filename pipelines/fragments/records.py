@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from pathlib import PurePath
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
@@ -131,13 +132,20 @@ class Sizes(BaseModel):
         }
 
 
+def _inside(path: str) -> str:
+    """An imported project brings its own records, which must not lead to the server's files."""
+    if PurePath(path).anchor or ".." in PurePath(path).parts:
+        raise ValueError("This path leads outside the result.")
+    return path
+
+
 class PhotoSizes(BaseModel):
     photo: str
     width: int = Field(description="Of the upright photo, in which boxes and outlines lie.")
     height: int
     taken: datetime | None = Field(description="By the camera's own clock, from EXIF.")
     seconds: float | None = Field(description="For a frame: its time in the video.")
-    overlay: str = Field(description="A file of the result.")
+    overlay: Annotated[str, AfterValidator(_inside)] = Field(description="A file of the result.")
     sizes: Sizes
     oversize: list[Lump] = Field(description="The longest first.")
 

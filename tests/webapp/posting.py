@@ -4,8 +4,8 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from tests.belts import SIZE, jpeg
-from tests.webapp.cast import work
 from webapp.fragments.models import Camera
+from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 
 
@@ -20,5 +20,6 @@ def make_camera(person, project):
 def post_frame(person, camera, content=None, taken=""):
     """Only the interactive lane works while the request waits."""
     url = f"/api/cameras/{camera.pk}/frames" + (taken and f"?taken={taken}")
-    with patch("webapp.tasks.asking.time", SimpleNamespace(sleep=lambda _: work(Lane.INTERACTIVE))):
+    clock = SimpleNamespace(sleep=lambda _: Attempt.claim(Lane.INTERACTIVE).perform())
+    with patch("webapp.tasks.asking.time", clock):
         return person.program.post(url, jpeg() if content is None else content, "image/jpeg")

@@ -105,6 +105,11 @@ def test_only_an_owner_can_erase_a_cameras_history(owner, member, camera):
     post_frame(uploader, camera)
     assert uploader.api("put", f"/cameras/{camera.pk}", body).status_code == 403
     assert uploader.api("delete", f"/cameras/{camera.pk}").status_code == 403
+    assert owner.api("delete", f"/cameras/{camera.pk}").status_code == 422
+    owner.browser.post(f"/cameras/{camera.pk}/remove")
+    assert "Restore" in owner.browser.get(f"/projects/{camera.project_id}/cameras").text
+    assert "in the bin" in post_frame(owner, camera).json()["detail"]
+    assert Frame.objects.count() == 1
     assert owner.api("delete", f"/cameras/{camera.pk}").status_code == 204
     assert not Frame.objects.exists()
 

@@ -106,7 +106,7 @@ def test_a_receiver_that_stays_down_is_given_up_on(owner, camera, receiver, monk
     for _ in range(8):
         wait_out_the_pause()
     outcomes = Alarm.objects.order_by("pk").values_list("state", "tries")
-    assert list(outcomes) == [("failed", 0), ("failed", 6)]
+    assert list(outcomes) == [("failed", 1), ("failed", 6)]
 
 
 def test_no_address_is_allowed_by_default_and_leave_can_be_withdrawn(

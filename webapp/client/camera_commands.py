@@ -22,7 +22,7 @@ def _camera(option: AddOption) -> None:
     option("--model", type=Path, help="Keep to this one: a file, or a name among the project's.")
     option("--keep-days", type=int, metavar="N", help="How long its frames are kept.")
     option("--webhook", metavar="URL", help="Told of oversize. An empty one removes it.")
-    option("--remove", action="store_true", help="With all its frames, for good.")
+    option("--bin", choices=["put", "restore", "erase"], help="Erasing takes all its frames.")
 
 
 def _frame(option: AddOption) -> None:

@@ -19,18 +19,20 @@ def camera(arguments: argparse.Namespace) -> None:
     server, project = steps.connect(arguments)
     changes, known = _changes(server, project, arguments), _cameras(server, project)
     if arguments.name is None:
-        if changes or arguments.remove or arguments.save_settings or arguments.webhook is not None:
+        if changes or arguments.bin or arguments.save_settings or arguments.webhook is not None:
             raise InputError("Name the camera.")
         for name, listed in known.items():
             print(name, server.url + listed["page"], sep="\t")
         return
-    if changes and not arguments.remove:
+    if changes and not arguments.bin:
         known[arguments.name] = _save(server, project, arguments.name, known, changes)
     own = _named(known, arguments.name)
     path = f"/cameras/{own['id']}"
-    if arguments.remove:
+    if arguments.bin == "erase":
         server.call("DELETE", path)
         return
+    if arguments.bin:
+        own = server.call("PUT", f"{path}/bin", json={"in_bin": arguments.bin == "put"})
     if arguments.webhook is not None:
         own["webhook"] = server.call("PUT", f"{path}/webhook", json={"url": arguments.webhook})
     if arguments.save_settings:

@@ -41,6 +41,8 @@ def ingest(attempt: Attempt) -> None:
         "cover": next((photo["path"] for photo in version.findings["photos"]), None),
     }
     with attempt.publishing():
+        if version.preview:
+            version.preview.save()
         version.save()
         Item.objects.bulk_create(_items(version), ignore_conflicts=True)
 
@@ -68,12 +70,12 @@ def _prepare(
 def store_preview(
     project_id: int, capture: Capture, root: Path, scratch: Path, file: Blob | None = None
 ) -> tuple[Preview, Geometry]:
-    """The stored preview, and the reduced geometry in it."""
+    """A preview, for its owner to save on publishing, and the reduced geometry in it."""
     reduced, sources = reduce(capture.geometry)
     (scratch / "arrays").write_bytes(pack(reduced, capture.views, root))
     np.save(scratch / "sources.npy", sources.astype(np.uint32))
     arrays = blobs.store(project_id, scratch / "arrays")
-    preview = Preview.objects.create(
+    preview = Preview(
         project_id=project_id,
         arrays=arrays,
         geometry=file or arrays,

@@ -43,8 +43,10 @@ def secret_of(camera: Camera) -> str | None:
 
 def raise_alarm(frame: Frame) -> None:
     """Call this in the transaction that makes the frame."""
-    Alarm.objects.create(frame=frame, task=queue.enqueue(_HANDLER, Lane.SHORT, urgent=True))
     waiting = Alarm.objects.filter(frame__camera=frame.camera_id, state=Alarm.State.WAITING)
+    # It waits behind no upload or report, unless the receiver is down and would hold frames up.
+    lane = Lane.SHORT if waiting.filter(tries__gt=0).exists() else Lane.INTERACTIVE
+    Alarm.objects.create(frame=frame, task=queue.enqueue(_HANDLER, lane, urgent=True))
     oldest = list(waiting.order_by("-pk").values_list("pk", flat=True)[MOST_WAITING:])
     outcome = "Newer alarms took its place."
     waiting.filter(pk__in=oldest).update(state=Alarm.State.FAILED, outcome=outcome)

@@ -28,6 +28,10 @@ class CameraIn(Body):
     )
 
 
+class BinIn(Body):
+    in_bin: bool
+
+
 class CameraOut(Schema):
     id: int
     name: str
@@ -35,6 +39,7 @@ class CameraOut(Schema):
     method: str
     model_id: int | None
     keep_days: int
+    in_bin: bool
     page: str = Field(alias="get_absolute_url")
 
 
@@ -69,10 +74,17 @@ def change_camera(request: HttpRequest, camera_id: int, body: CameraIn) -> Camer
     return _save(get_record(request, Camera, camera_id, Right.UPLOAD), body)
 
 
+@router.put("/cameras/{int:camera_id}/bin", response=CameraOut)
+def bin_camera(request: HttpRequest, camera_id: int, body: BinIn) -> Camera:
+    """Put it in the bin, where it takes no frames and loses none, or take it out."""
+    camera = get_record(request, Camera, camera_id, Right.ADMINISTER)
+    return retention.set_in_bin(camera, body.in_bin)
+
+
 @router.delete("/cameras/{int:camera_id}", response={204: None})
-def remove_camera(request: HttpRequest, camera_id: int) -> Status:
-    """With all its frames, for good."""
-    retention.remove_camera(get_record(request, Camera, camera_id, Right.ADMINISTER))
+def erase_camera(request: HttpRequest, camera_id: int) -> Status:
+    """Erase one that is in the bin, with all its frames, for good."""
+    retention.erase(get_record(request, Camera, camera_id, Right.ADMINISTER))
     return Status(204, None)
 
 

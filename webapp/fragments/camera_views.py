@@ -32,7 +32,8 @@ def cameras_page(request: HttpRequest, project_id: int) -> HttpResponse:
     latest = Frame.objects.filter(camera=OuterRef("pk")).values("taken")[:1]
     context = {
         "project": project,
-        "cameras": project.cameras.annotate(latest=Subquery(latest)),
+        "cameras": project.cameras.filter(in_bin=False).annotate(latest=Subquery(latest)),
+        "binned": project.cameras.filter(in_bin=True),
         "name_form": NameForm(),
         "photo_form": PhotoForm(),
     }
@@ -123,7 +124,10 @@ def set_webhook(request: HttpRequest, camera_id: int) -> HttpResponse:
 @require_POST
 def remove_camera(request: HttpRequest, camera_id: int) -> HttpResponse:
     camera = get_record(request, Camera, camera_id, Right.ADMINISTER)
-    retention.remove_camera(camera)
+    if "erase" in request.POST:
+        retention.erase(camera)
+    else:
+        retention.set_in_bin(camera, "restore" not in request.POST)
     return redirect("cameras", camera.project_id)
 
 

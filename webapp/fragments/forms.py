@@ -72,7 +72,7 @@ class StartForm(forms.Form):
     def __init__(self, project: Project, corrected: int, data: Any, initial: dict) -> None:
         super().__init__(data, initial=initial)
         self.fields["camera"] = forms.ModelChoiceField(
-            project.cameras.all(),
+            project.cameras.filter(in_bin=False),
             required=False,
             empty_label="None",
             help_text="A camera holds a scale, a region of interest and limits.",

@@ -26,6 +26,8 @@ def is_backed_up(camera: Camera) -> bool:
 
 def post(camera: Camera, content: bytes, taken: datetime) -> Frame:
     """The same picture with the same time is one frame, so a camera may safely post again."""
+    if camera.in_bin:
+        raise InputError(f"The camera “{camera}” is in the bin.", mend="Restore it.")
     photo = cameras.store_picture(camera.project_id, content)
     # A person's click goes ahead of a burst of frames.
     pk = asking.ask(
@@ -43,7 +45,8 @@ def size(camera_id: int, photo_id: int, taken: str) -> int:
     if (camera := Camera.objects.filter(pk=camera_id).first()) is None:
         raise InputError("This camera has just been removed.")
     photo = Blob.objects.get(pk=photo_id)
-    if earlier := camera.frames.filter(taken=taken, photo=photo).first():
+    same = camera.frames.filter(taken=taken, photo=photo)
+    if earlier := same.first():
         return earlier.pk
     model = camera.model_in_use()
     sizing = FragmentsSettings.parse(camera.settings | {"method": camera.method})
@@ -54,6 +57,10 @@ def size(camera_id: int, photo_id: int, taken: str) -> int:
     sizes = summarise([sized.lumps], sizing)
     overlay = blobs.store_bytes(camera.project_id, sized.overlay)
     with transaction.atomic():
+        # Another worker may have been sizing the same frame, posted again.
+        Camera.objects.select_for_update(no_key=True).get(pk=camera.pk)
+        if earlier := same.first():
+            return earlier.pk
         frame = camera.frames.create(
             project_id=camera.project_id,
             taken=taken,

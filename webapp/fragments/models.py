@@ -31,6 +31,7 @@ class Camera(models.Model):
     webhook = models.CharField(max_length=LONGEST_WEBHOOK, blank=True)
     # The signing secret derives from this and the server's key, so no copy of a row holds it.
     webhook_salt = models.CharField(max_length=32, blank=True)
+    in_bin = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["name", "id"]

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from pipelines.core.errors import InputError
 from webapp.datasets.blobs import QUERY_BATCH
 from webapp.fragments import alarms
 from webapp.fragments.models import Camera, Frame
@@ -17,7 +18,7 @@ PICTURES_KEPT = timedelta(days=1)
 
 def expire(**_: Any) -> None:
     now = timezone.now()
-    for camera in Camera.objects.all():
+    for camera in Camera.objects.filter(in_bin=False):
         _remove(camera.frames.filter(received__lt=now - timedelta(days=camera.keep_days)))
     plain = Frame.objects.filter(oversize=0, received__lt=now - PICTURES_KEPT).exclude(photo=None)
     for batch in _batches(plain):
@@ -25,7 +26,15 @@ def expire(**_: Any) -> None:
     alarms.forget_old_tries()
 
 
-def remove_camera(camera: Camera) -> None:
+def set_in_bin(camera: Camera, in_bin: bool) -> Camera:
+    camera.in_bin = in_bin
+    camera.save(update_fields=["in_bin"])
+    return camera
+
+
+def erase(camera: Camera) -> None:
+    if not camera.in_bin:
+        raise InputError("Only what is in the bin can be erased.")
     _remove(camera.frames.all())
     Camera.objects.filter(pk=camera.pk).delete()
 

@@ -103,7 +103,7 @@ def _about(run: Run) -> dict[str, Any]:
 
 def _as_before(photo_set: Dataset, run: Run | None) -> dict[str, Any]:
     """The form as it was for the latest run, unless a camera was set up on one of these photos."""
-    cameras = photo_set.project.cameras.order_by("-pk")
+    cameras = photo_set.project.cameras.filter(in_bin=False).order_by("-pk")
     own = cameras.filter(photo__in=photo_set.version.files.values("blob")).first()
     if own is None and run:
         sizing = FragmentsSettings.parse(run.settings).sizing

@@ -96,6 +96,8 @@ def perform(attempt: Attempt) -> None:
     run.result = {key: value for key, value in result.items() if key not in ("inputs", "outputs")}
     run.confidence, run.needs_look = result.get("confidence"), result.get("needs_look", False)
     with attempt.publishing():
+        if run.own_preview:
+            run.own_preview.save()
         run.save(update_fields=["result", "confidence", "needs_look", "own_preview"])
         RunFile.objects.bulk_create(RunFile(run=run, path=p, blob=b) for p, b in files.items())
         succeeded.send(None, run=run)

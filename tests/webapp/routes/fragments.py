@@ -31,6 +31,7 @@ ROUTES = {
     "api/runs/<run_id>/fragments/<place>/oversize/<rank>": "GET",
     "api/projects/<project_id>/cameras": "GET POST:upload",
     "api/cameras/<camera_id>": "GET PUT:upload DELETE:administer",
+    "api/cameras/<camera_id>/bin": "PUT:administer",
     "api/cameras/<camera_id>/photo": "GET",
     "api/cameras/<camera_id>/webhook": "GET:administer PUT:administer",
     "api/cameras/<camera_id>/frames": "GET POST:upload",
@@ -41,7 +42,12 @@ ROUTES = {
     "api/frames/<frame_id>/oversize/<rank>": "GET",
     "api/frames/<frame_id>/keep": "POST:upload",
 }
-BODIES = {"cameras": '{"name": "B"}', "<camera_id>": '{"name": "B"}', "webhook": '{"url": null}'}
+BODIES = {
+    "bin": '{"in_bin": false}',
+    "cameras": '{"name": "B"}',
+    "<camera_id>": '{"name": "B"}',
+    "webhook": '{"url": null}',
+}
 
 
 def records(run, viewer):
