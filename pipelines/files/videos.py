@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
@@ -27,6 +27,13 @@ def frame_origin(name: str) -> tuple[str, float] | None:
 def sampled_videos(photo_paths: Iterable[str]) -> set[str]:
     """The paths of the videos that have frames among these photos."""
     return {origin[0] for origin in map(frame_origin, photo_paths) if origin}
+
+
+def live_clips(videos: Iterable[str], photo_paths: Iterable[str]) -> set[str]:
+    """The seconds of video that an iPhone saves with each photo, and which show the same."""
+    names = {PurePath(path).with_suffix("") for path in photo_paths}
+    clips = (video for video in videos if video.lower().endswith(".mov"))
+    return {clip for clip in clips if PurePath(clip).with_suffix("") in names}
 
 
 def write_frames(video: Path, name: str, rate: float, out: Path, progress: Progress) -> list[str]:

@@ -138,7 +138,8 @@ def _draw_line(svg: Element, line: _Line, across: _Axis, up: _Axis) -> None:
     if not line.is_joined or (len(places) <= _MOST_DOTS and not line.is_fitted):
         for (x, y), (_, value) in zip(places, line.points, strict=True):
             dot = _add(svg, "circle", cx=x, cy=y, r=3 if line.is_joined else 4.5, fill=line.colour)
-            _add(dot, "title").text = f"{line.name}: {size_text(value)}"
+            # An alarm's dot sits on the top size, which is not the length that raised it.
+            _add(dot, "title").text = line.name + f": {size_text(value)}" * line.is_joined
 
 
 def _add(parent: Element, tag: str, **attributes: object) -> Element:

@@ -7,11 +7,12 @@ from pathlib import Path
 from PIL import ExifTags
 
 from pipelines.capture.photo_sets import inspect_photos
+from pipelines.capture.wording import some
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.files.paths import common_folder
 from pipelines.files.photos import Photo, open_image, open_photo
-from pipelines.files.videos import sampled_videos, write_frames
+from pipelines.files.videos import live_clips, sampled_videos, write_frames
 
 FRAMES = "frames"
 _TIME_TAGS = (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal)
@@ -27,7 +28,7 @@ def open_footage(source: Path, rate: float, out: Path, progress: Progress) -> Fo
     """Videos are sampled into `out`. A bad file costs nothing but itself."""
     found = inspect_photos(source)
     photos, files = list(found.photos), [photo.path for photo in found.photos]
-    for video in _unsampled(found.videos, files):
+    for video in _unsampled(found.videos, files, progress):
         name = video.relative_to(common_folder(found.videos)).as_posix()
         try:
             frames = write_frames(video, name, rate, out / FRAMES, progress)
@@ -43,10 +44,15 @@ def open_footage(source: Path, rate: float, out: Path, progress: Progress) -> Fo
     return Footage(photos, files)
 
 
-def _unsampled(videos: list[Path], photos: list[Path]) -> list[Path]:
+def _unsampled(videos: list[Path], photos: list[Path], progress: Progress) -> list[Path]:
     """Not those whose frames lie beside them, nor the clips that phones save with their photos."""
-    sampled, stems = sampled_videos(map(str, photos)), {photo.with_suffix("") for photo in photos}
-    return [v for v in videos if str(v) not in sampled and v.with_suffix("") not in stems]
+    clips, sampled = (
+        live_clips(map(str, videos), map(str, photos)),
+        sampled_videos(map(str, photos)),
+    )
+    if names := sorted(Path(clip).name for clip in clips):
+        progress.warn(f"These were taken for Live Photos' clips, and left out: {some(names)}.")
+    return [video for video in videos if str(video) not in clips | sampled]
 
 
 def time_taken(photo: Photo) -> datetime | None:

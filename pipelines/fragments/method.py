@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.core.errors import InputError
-from pipelines.files.photos import Photo, turn_upright
+from pipelines.files.photos import Photo, turn_back, turn_upright
 from pipelines.fragments.lumps import Lumps, measure_lumps
 from pipelines.fragments.overlay import draw_overlay
 from pipelines.fragments.plane import Plane, plane_of
@@ -29,6 +29,11 @@ def size_photo(photo: Photo, find: Find, sizing: Sizing) -> Sized:
     outlined = find(picture) * plane.inside
     lumps = measure_lumps(outlined, plane, sizing)
     return Sized(outlined, lumps, draw_overlay(picture, outlined, plane.inside, lumps, sizing))
+
+
+def unseen(photo: Photo, sizing: Sizing) -> np.ndarray:
+    """(H, W) bool, as the photo is stored: where no lump is looked for."""
+    return turn_back(~plane_for(photo, sizing).inside, photo.orientation)
 
 
 def plane_for(photo: Photo, sizing: Sizing) -> Plane:

@@ -1,12 +1,13 @@
 """The fragment job: photos or videos in; outlines, sizes and the passing curve out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from pipelines.capture.wording import counted, some
+from pipelines.core.errors import InputError
 from pipelines.core.job import Order, Outcome
 from pipelines.core.progress import Progress
 from pipelines.exchange.label_set import LabelSet
@@ -17,7 +18,7 @@ from pipelines.fragments.finding import Finder, load_finder
 from pipelines.fragments.footage import open_footage, time_taken
 from pipelines.fragments.given import given_outlines, read_given
 from pipelines.fragments.lumps import Lumps
-from pipelines.fragments.method import plane_for, size_photo
+from pipelines.fragments.method import Sized, plane_for, size_photo
 from pipelines.fragments.outputs import packed, write_instances, write_sizes
 from pipelines.fragments.plane import FARTHEST
 from pipelines.fragments.records import PhotoSizes, Sizes
@@ -36,12 +37,12 @@ def run(order: Order, settings: FragmentsSettings) -> Outcome:
     is_all_given = len(given.photos) == len(photos)
     finder = None if is_all_given else load_finder(settings.method, settings.model, progress)
     method = finder.method if finder else "labels"
-    outlines, lumps = [], []
+    photos, outlines, lumps = [], [], []
     with progress.stage("Outlining and measuring the lumps"):
-        for photo in progress.each(photos):
-            sized = size_photo(photo, partial(_outline, finder, given, photo), settings)
+        for photo, sized in _size_each(footage.photos, finder, given, settings, progress):
             (out / overlays[photo]).parent.mkdir(parents=True, exist_ok=True)
             (out / overlays[photo]).write_bytes(sized.overlay)
+            photos.append(photo)
             outlines.append(packed(sized.outlined))
             lumps.append(sized.lumps)
     with progress.stage("Saving the outlines and the sizes"):
@@ -71,6 +72,25 @@ def run(order: Order, settings: FragmentsSettings) -> Outcome:
     }
     inputs = [*footage.files, *given.files, *filter(None, [settings.model])]
     return Outcome(inputs, facts, finder.weights if finder else {})
+
+
+def _size_each(
+    photos: Sequence[Photo],
+    finder: Finder | None,
+    given: LabelSet,
+    sizing: Sizing,
+    progress: Progress,
+) -> Iterator[tuple[Photo, Sized]]:
+    """A photo whose pixels turn out to be damaged costs nothing but itself."""
+    faults = 0
+    for photo in progress.each(photos):
+        try:
+            yield photo, size_photo(photo, partial(_outline, finder, given, photo), sizing)
+        except InputError as error:
+            faults += 1
+            if error.file != photo.path or faults == len(photos):
+                raise
+            progress.warn(f"{photo.name} was left out. {error.cause}")
 
 
 def _outline(

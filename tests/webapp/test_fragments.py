@@ -103,3 +103,13 @@ def test_the_newest_model_takes_sams_place_unless_a_camera_keeps_to_another(
     assert [used(), used(camera=free.pk), used(camera=kept.pk)] == [newer.pk, newer.pk, older.pk]
     assert [free.model_in_use(), kept.model_in_use()] == [newer, older]
     assert used(camera=kept.pk, method="sam") is None
+
+
+def test_what_lies_outside_the_region_is_proposed_as_unsure(owner, photo_set):
+    left_half = [0, 0, 160, 0, 160, 200, 0, 200]
+    run = owner.finish(owner.start(photo_set, "fragments", method="otsu", region=left_half))
+    item = photos_of(photo_set)[0]
+    runs = owner.api("post", f"/items/{item.pk}/run-labels", {"run": run.pk}).json()
+    classes = np.repeat(runs["classes"], runs["lengths"]).reshape(runs["shape"])
+    assert (classes[:, 162:] == 255).all()
+    assert len(set(classes[:, :158].ravel()) - {0, 255}) == 1

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
 from pipelines.annotate.spec import SPREAD
+from pipelines.fragments.spec import FRAGMENTS, FragmentsSettings
 from pipelines.isolate.spec import ISOLATE
 from pipelines.registry import JOBS
 from webapp.annotations.access import runs_hidden_from
@@ -20,7 +22,7 @@ from webapp.tasks.models import State
 if TYPE_CHECKING:
     import numpy as np
 
-    from pipelines.files.labels import Runs
+    from pipelines.files.labels import Labels, Runs
 
 _LABELLING_JOBS = {SPREAD.name} | {
     job.name for job in JOBS.values() if job.output_kind in ("surface_labels", "instances")
@@ -60,8 +62,21 @@ class RunLabels:
             labels = self._labels.surface if item.path == then.geometry_path else None
         if labels is None or labels.classes.shape != now.shape_of(item.path):
             return None
+        if photo and self.run.job == FRAGMENTS.name:
+            labels = self._unsure_outside_the_region(labels, photo)
         runs = Runs.of(labels)
         return replace(runs, classes=self._values[runs.classes])
+
+    def _unsure_outside_the_region(self, labels: "Labels", photo: dict) -> "Labels":
+        """Otherwise a training would learn that the lumps there are background."""
+        from pipelines.files.labels import UNSURE
+        from pipelines.files.photos import Photo
+        from pipelines.fragments.method import unseen
+
+        header = Photo(photo["name"], Path(), photo["width"], photo["height"], photo["orientation"])
+        classes = labels.classes.copy()
+        classes[unseen(header, FragmentsSettings.parse(self.run.settings))] = UNSURE
+        return replace(labels, classes=classes)
 
     @cached_property
     def _values(self) -> "np.ndarray":

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from pipelines.core.errors import InputError
-from pipelines.files.videos import write_frames
+from pipelines.files.videos import live_clips, write_frames
 from webapp.datasets import blobs, versions
 from webapp.datasets.blobs import Files
 from webapp.datasets.models import Dataset
@@ -12,7 +12,7 @@ from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import Lane
 from webapp.tasks.queue import enqueue
 
-# More takes minutes to decode, for which uploads and alarms should not wait.
+# More takes minutes to decode, for which uploads should not wait.
 _MOST_QUICK_BYTES = 50 * 2**20
 
 
@@ -36,9 +36,11 @@ def perform(attempt: Attempt) -> None:
                 try:
                     write_frames(root / path, path, sampling.rate, scratch, progress)
                 except InputError as error:
-                    raise InputError(error.describe(root)) from error
+                    progress.warn(error.describe(root))
         with progress.stage("Saving the frames"):
             frames = blobs.store_folder(sampling.project_id, scratch)
+    if not frames:
+        raise InputError(" ".join(progress.warnings))
     sampling.warnings = progress.warnings
     with attempt.publishing():
         sampling.save(update_fields=["warnings"])
@@ -48,4 +50,5 @@ def perform(attempt: Attempt) -> None:
 
 def _videos(photo_set: Dataset) -> Files:
     version = photo_set.version
-    return blobs.by_path(version.files.filter(path__in=version.findings.get("videos", [])))
+    videos = set(version.findings.get("videos", []))
+    return blobs.by_path(version.files.filter(path__in=videos - live_clips(videos, version.photos)))

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import openpyxl
 import pytest
+from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.mask import area
 
@@ -117,11 +118,13 @@ def test_a_broken_video_is_refused_and_a_shortened_one_is_pointed_out(tmp_path, 
     assert "belt.avi breaks off" in capsys.readouterr().err
 
 
-def test_a_phones_clip_and_a_bad_video_do_not_spoil_the_photos(photos, size):
+def test_a_phones_clip_and_bad_files_do_not_spoil_the_photos(photos, size):
     write_video(photos / "images" / "early.mov", 1)
     (photos / "notes.mp4").write_text("Not a video")
+    Image.fromarray(belt()).save(cut := photos / "images" / "cut.bmp")
+    cut.write_bytes(cut.read_bytes()[:999])
     result = json.loads((size(photos) / "result.json").read_text())
-    assert (result["photos"], len(result["warnings"])) == (2, 1)
+    assert (result["photos"], len(result["warnings"])) == (2, 3)
 
 
 def test_a_photo_that_the_scale_does_not_fit_is_named(photos, size, capsys):
