@@ -82,7 +82,7 @@ def score_cases(cases: list[Path], with_depth: bool) -> None:
     for (trial, group), values in sorted(rows.items()):
         found = Lengths(*np.array(values).T)
         shares = found.median_error, found.within(0.05), found.intervals_hold, found.half_width
-        print_row(trial, group, str(len(found)), *(f"{share:.2%}" for share in shares))
+        print_row(trial, group, str(len(found)), *(f"{s:.2%}".replace("nan%", "") for s in shares))
 
 
 def by_geometry(case: Path, photo: Upright) -> Trials:

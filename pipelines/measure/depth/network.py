@@ -55,8 +55,8 @@ def _load(name: str, folder: Path | None) -> tuple:
         )
     except Exception as error:  # Each library that it passes through has errors of its own.
         raise _unloadable(name, folder, type(error).__name__) from error
-    # The first fusion layer has nothing to fuse, and some published weights leave that part out.
-    if [key for key in report["missing_keys"] if "layers.0.residual_layer1" not in key]:
+    # transformers would fill a backbone's missing head with random numbers.
+    if any(key.startswith("head.") for key in report["missing_keys"]):
         raise _unloadable(name, folder, "weights are missing")
     return processor, network.to(choose_device()).eval()
 

@@ -105,6 +105,8 @@ def _own_lines(
     """The direction and the lines that lead away from the `edge`, on the plane's side of it."""
     scene, markup = fit.scene, fit.sketch.markup
     is_own = beyond_edge(markup, plane, lines.middles) > 0
+    if plane.kind == "wall":  # What is lower than its foot may be paving.
+        is_own &= lines.middles[:, 1] < max(y for _, y in plane.edge)
     for other in markup.planes:
         if other.kind == "wall" and other.name not in (plane.name, plane.joins):
             is_own &= beyond_edge(markup, other, lines.middles) < 0

@@ -10,7 +10,7 @@ from pipelines.measure.geometry.scene import Lens
 from pipelines.measure.optics import Optics
 
 # Standard deviations. The focal length's is of its logarithm; the others are in half diagonals.
-_FOCAL_EXACT, _FOCAL_FROM_MM, _FOCAL_FROM_MM_CROPPED, _FOCAL_UNKNOWN = 0.002, 0.025, 0.3, 0.5
+_FOCAL_EXACT, _FOCAL_FROM_MM, _FOCAL_UNKNOWN = 0.002, 0.025, 0.5
 _CENTRE_STATED, _CENTRE_WHOLE, _CENTRE_CROPPED = 0.001, 0.01, 0.25
 _BEND = 0.02
 _USUAL_FOCAL = 1.8
@@ -54,7 +54,7 @@ def lens_of(optics: Optics, values: Values | None = None) -> Lens:
 
 
 def _priors(optics: Optics, is_cropped: bool) -> dict[str, list[float]]:
-    converted = _FOCAL_FROM_MM_CROPPED if is_cropped else _FOCAL_FROM_MM
+    converted = _FOCAL_UNKNOWN if is_cropped else _FOCAL_FROM_MM
     stated = _FOCAL_EXACT if optics.is_focal_exact else converted
     unstated = _CENTRE_CROPPED if is_cropped else _CENTRE_WHOLE
     return {

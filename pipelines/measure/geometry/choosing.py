@@ -12,7 +12,7 @@ from pipelines.measure.geometry.vanishing import Family, aims_at, find_families,
 from pipelines.measure.markup import WALL, Markup
 from pipelines.measure.optics import Optics
 
-_SPOTS_A_SIDE, _MOST_SPOTS = 5, 150
+_SPOTS_A_SIDE, _MOST_SIDES = 5, 30
 # Lines this near, in shares of the photo's longer side, are all as good as on the spot.
 _NEAR = 0.02
 # Walls stand side by side, so what is above or below a spot is nearer than it looks.
@@ -23,6 +23,9 @@ _UPRIGHT_ODDS, _MOST_ROLL, _MOST_PITCH = 3.0, np.radians(25), np.radians(55)
 _SKEW_WHOLE, _SKEW_CROPPED = np.radians(6), np.radians(14)
 # Around the marks, a wall's lines are this many times as common as lines of any one direction.
 _LOCAL_ODDS = 2.5
+# Most of a family lies farther from its middle than this share of the photo's longer side. The
+# lines of one small sign meet almost anywhere, and so with any stray.
+_LEAST_SPREAD = 0.025
 _NEARBY_SHARE = 0.3
 _ZOOMS = np.geomspace(0.3, 4, 25)
 
@@ -48,8 +51,8 @@ def spots_on(markup: Markup, plane: str = WALL) -> np.ndarray:
     edges = [list(p.edge) for p in markup.planes if plane in (p.name, p.joins)]
     # A reference counts twice, so that a few stray segments do not outvote it.
     sides = [side for points in 2 * references + wanted or edges for side in pairwise(points)]
-    spots = np.concatenate([np.linspace(*side, _SPOTS_A_SIDE) for side in sides])
-    return spots[:: 1 + len(spots) // _MOST_SPOTS]
+    starts, ends = np.array(sides[:: 1 + len(sides) // _MOST_SIDES]).transpose(1, 0, 2)
+    return np.linspace(starts, ends, _SPOTS_A_SIDE).reshape(-1, 2)
 
 
 def nearness(lines: Lines, spots: np.ndarray, optics: Optics) -> np.ndarray:
@@ -71,6 +74,7 @@ def likely_pairs(lines: Lines, spots: np.ndarray, optics: Optics) -> list[Pair]:
 
 
 def _rank(families: list[Family], lines: Lines, spots: np.ndarray, optics: Optics) -> list[Pair]:
+    families = [family for family in families if _is_spread(family.lines, optics)]
     if len(families) < 2:
         return []
     shares, usual, pairs = nearness(lines, spots, optics), lens_of(optics), []
@@ -86,6 +90,11 @@ def _rank(families: list[Family], lines: Lines, spots: np.ndarray, optics: Optic
         if squareness > np.exp(-2) and score > 0:
             pairs.append(Pair(across, down, lens, score, own[0] > _LOCAL_ODDS * chance))
     return sorted(pairs, key=lambda pair: -pair.score)
+
+
+def _is_spread(lines: Lines, optics: Optics) -> bool:
+    distances = np.linalg.norm(lines.middles - np.median(lines.middles, axis=0), axis=1)
+    return bool(np.median(distances) > _LEAST_SPREAD * max(optics.width, optics.height))
 
 
 def _squarest_lens(across: Family, down: Family, optics: Optics) -> tuple[Lens, float]:

@@ -1,5 +1,6 @@
 """A first fit of the wall: from the user's parallel lines, the photo's own, or a rectangle."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -14,15 +15,13 @@ from pipelines.measure.geometry.lines import Lines
 from pipelines.measure.geometry.scene import Scene, frame
 from pipelines.measure.geometry.sketch import ACROSS, DOWN, FREE, Fit, Run, Sketch
 from pipelines.measure.geometry.vanishing import aims_at, meeting_point, misses, tolerances
-from pipelines.measure.markup import WALL, Markup, Reference
+from pipelines.measure.markup import WALL, Line, Markup, Reference
 from pipelines.measure.optics import Optics
 
 # How far all of a wall's level or upright lines may lean together, in radians.
 _LEAN = np.radians(0.1)
 LINES_A_RUN = 300
 _PAIRS_TRIED = 3
-# Lines are gathered again this often, as the lens's distortion becomes known.
-_GATHERINGS = 2
 # Another plane with this much of the wall's support, and turned this far from it, is a rival.
 _RIVAL, _RIVAL_TURN = 0.6, np.radians(10)
 # A rectangle lies in another plane when its corners miss by more than both of these: standard
@@ -52,10 +51,7 @@ def orient(markup: Markup, optics: Optics, lines: Lines) -> Orientation:
     spots = spots_on(markup)
     blank = Sketch(markup, optics, np.eye(3), spots.mean(axis=0))
     if markup.parallels:
-        return Orientation(
-            _from_parallels(blank, np.array(markup.parallels[0]), np.array(markup.parallels[1])),
-            "parallels",
-        )
+        return Orientation(_from_parallels(blank, markup.parallels), "parallels")
     pairs = likely_pairs(lines, spots, optics)
     rectangles = [r for r in markup.references if r.plane == WALL and not r.length]
     for pair in pairs[:_PAIRS_TRIED]:
@@ -82,8 +78,9 @@ def _from_pair(blank: Sketch, pair: Pair, lines: Lines) -> Fit:
     members = {ACROSS: pair.across.lines, DOWN: pair.down.lines}
     sketch, priors = replace(blank, axes=pair.axes), camera_guesses(blank.optics)[0].priors
     values = {"focal": np.log([pair.lens.focal / lens_of(blank.optics).focal])}
-    # The right angle waits for the last round, so that a wrong camera cannot cost any lines.
-    for is_square in [False] * (_GATHERINGS - 1) + [True]:
+    # Lines are gathered again as the lens's distortion becomes known. The right angle waits for
+    # the second round, so that a wrong camera cannot cost any of them.
+    for is_square in (False, True):
         fit = _with_axes(sketch, members, is_square).fit(priors, values)
         scene, values = fit.scene, fit.values
         members = {
@@ -92,9 +89,9 @@ def _from_pair(blank: Sketch, pair: Pair, lines: Lines) -> Fit:
     return replace(fit, sketch=_with_axes(sketch, members, True))
 
 
-def _from_parallels(blank: Sketch, *groups: np.ndarray) -> Fit:
+def _from_parallels(blank: Sketch, groups: Sequence[list[Line]]) -> Fit:
     markup, lens = blank.markup, lens_of(blank.optics)
-    drawn = [Lines(ends, np.ones(len(ends))) for ends in groups]
+    drawn = [Lines(np.array(ends), np.ones(len(ends))) for ends in groups]
     if min(lines.lengths.min() for lines in drawn) < 1:
         raise InputError("One of the parallel lines has no length.", mend="Move its ends apart.")
     if not (markup.right_angle or blank.optics.focal):

@@ -14,6 +14,8 @@ RECTANGLE_PRIOR = [10.0] * 5
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 # The standard deviation of a stated size that comes without a tolerance, as a share of it.
 _USUAL_TOLERANCE = 0.0003
+# A length's ends are seldom quite the points that were taped, and nothing in it would show that.
+_MISPLACED_ENDS = 0.003
 _MARKER_CORNER_PIXELS = 0.2
 # White paper glows into a marker's black square, which then looks smaller by about this much.
 _GLARE_PIXELS = 0.2
@@ -39,7 +41,8 @@ class Known:
         stated, points = tolerance or _USUAL_TOLERANCE, scene.locate(pixels, plane)
         if reference.length:
             own = math.sqrt(scene.own_variance(pixels, plane, click, relief, False))
-            return cls(reference, pixels, click, math.hypot(stated, own / size_of(points)), 0)
+            error = math.hypot(stated, own / size_of(points), _MISPLACED_ENDS)
+            return cls(reference, pixels, click, error, 0)
         # A rectangle stands off the wall as a whole, which only makes it look larger.
         proud = scene.relief_error(points, plane, relief)[0, 2] / points[0, 2]
         if not reference.marker:

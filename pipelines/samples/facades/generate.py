@@ -17,6 +17,8 @@ _SEGMENTS, _KNOWN_LENGTH, _RECTANGLE = 12, 2.0, (1.5, 2.0)
 _CLICK, _RELIEF = 0.5, 0.01
 _MOST_DEPTH = 35
 _FEWEST_SPOTS = 40
+# Nobody measures a wall that is seen more nearly edge on than this.
+_LEAST_GLANCE = np.radians(10)
 
 
 @dataclass(frozen=True)
@@ -122,4 +124,7 @@ def _adjoining(surveyor: Surveyor) -> list[dict[str, Any]]:
         {"name": "side", "kind": "wall", "edge": surveyor.edge(top, foot)},
         {"name": "ground", "kind": "ground", "edge": surveyor.edge(foot, far)},
     ]
+    side, eye = surveyor.faces["side"], surveyor.shot.place
+    if abs(side.normal @ eye) < np.sin(_LEAST_GLANCE) * np.linalg.norm(eye):
+        del planes[0]
     return [p for p in planes if p["edge"] and len(surveyor.spots(str(p["name"]))) > _FEWEST_SPOTS]

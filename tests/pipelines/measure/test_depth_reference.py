@@ -86,7 +86,7 @@ def test_a_map_that_cannot_serve_is_refused(tmp_path, case, depth, cause):
         with_depth(tmp_path, case, depth, read(case, "length"))
 
 
-def test_a_network_loads_from_a_folder_but_never_from_a_pickle(tmp_path, case):
+def test_a_network_loads_from_a_folder_or_by_name_but_no_pickle(tmp_path, case, monkeypatch):
     import torch
     import transformers as hub
 
@@ -106,6 +106,10 @@ def test_a_network_loads_from_a_folder_but_never_from_a_pickle(tmp_path, case):
     known = spec["reference"]
     span = np.linalg.norm(np.subtract(*known["points"])) / spec["focal_px"]
     assert result["k"] == pytest.approx(known["length"] / (span / 4), rel=0.01)
+
+    monkeypatch.setenv("FACETRY_WEIGHTS", str(folder))
+    named = measure(tmp_path, photo, spec, method="depth-reference", depth_model="midas")
+    assert (list(named["weights"]), named["k"]) == (["Intel/dpt-hybrid-midas"], result["k"])
 
     (folder / "model.safetensors").unlink()
     torch.save(network.state_dict(), folder / "pytorch_model.bin")

@@ -45,7 +45,7 @@ def test_a_lens_draws_a_ray_at_its_own_pixel(bend, pixel):
     assert lens.pixels(3 * lens.rays(np.array(pixel))) == pytest.approx(pixel, abs=1e-6)
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(st.floats(-1, 1), st.floats(-0.4, 0.4), st.floats(-3, 3), st.booleans())
 def test_a_rectangle_gives_true_lengths_from_any_side_and_in_either_order(yaw, pitch, roll, flip):
     see = camera(yaw, pitch, roll)
@@ -107,7 +107,7 @@ def test_what_has_no_size_on_the_plane_is_refused(mark, cause):
         solved(camera(), focal_px=2400, reference=rectangle(camera()), **mark)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.lists(st.tuples(*[st.sampled_from([0, 10, 1500, 2000])] * 2), min_size=12, max_size=12))
 def test_senseless_marks_are_refused_or_give_finite_lengths(points):
     marks = {

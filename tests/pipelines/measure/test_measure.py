@@ -1,5 +1,6 @@
 import csv
 import json
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,7 +13,8 @@ from pipelines.measure import finding
 from pipelines.measure.markers import find_markers
 from pipelines.measure.markup import Markup, read_markup
 from pipelines.measure.optics import optics_from
-from pipelines.measure.proposals import Proposal, corners_of
+from pipelines.measure.proposals import Proposal, corners_of, propose
+from pipelines.measure.spec import MEASURE
 from pipelines.measure.upright import Upright
 from tests.facades import facade, read
 from tests.pipelines.measure.measuring import judged, measure
@@ -137,6 +139,22 @@ def test_a_coarse_mask_is_snapped_to_the_corners_of_its_object():
     corners = corners_of(mask, Upright(picture, 800, 400))
     assert np.linalg.norm(corners[:, None] - true - 0.5, axis=2).min(axis=1).max() < 1.2
     assert np.linalg.norm(np.subtract(*Proposal("", 1, corners).ends)) == pytest.approx(317, abs=2)
+
+
+def test_whatever_an_untrained_finder_sees_becomes_corners_in_the_photo(monkeypatch):
+    import torch
+
+    from pipelines.networks.mask_rcnn.recipe import InstanceFinder
+
+    torch.manual_seed(0)
+    tiny = {"picture_size": 64, "head_width": 8, "regions": 8}
+    finder = InstanceFinder(MEASURE.trainer().parse_settings(tiny, small=True), ["none", "brick"])
+    finder.network.eval().requires_grad_(False)
+    finder.detect = partial(finder.detect, least_score=0)
+    monkeypatch.setattr("pipelines.networks.training.saving.load_model", lambda *_: finder)
+    found = propose(Upright.read(open_photo(facade("blank") / "photo.jpg", "")), None)
+    assert {proposal.name for proposal in found} == {"brick"}
+    assert all(((p.corners >= 0) & (p.corners <= (900, 600))).all() for p in found)
 
 
 def test_a_found_rectangle_has_its_longer_size_along_its_longer_side(monkeypatch):
