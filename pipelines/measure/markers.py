@@ -15,7 +15,7 @@ _LEAST_LIKENESS = 0.8
 _CELL_PIXELS = 6
 # Of the photo's longer side.
 _LEAST_PERIMETER = 0.025
-_SQUARE = np.float32([[0, 0], [1, 0], [1, 1], [0, 1]])
+_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 
 
 @dataclass(frozen=True)

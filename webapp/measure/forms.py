@@ -15,7 +15,7 @@ class StartForm(SettingsForm):
 
     def __init__(self, version: DatasetVersion, data: Any = None, files: Any = None) -> None:
         super().__init__(MEASURE, version, data)
-        self.files = files or {}
+        self.files = files or self.files
         described = MEASURE.settings.model_fields["depth"]
         self.fields["depth"] = forms.FileField(
             required=False, label=described.title, help_text=described.description or ""

@@ -38,7 +38,7 @@ class Sampler:
         steps = np.arange(-self.radius, self.radius + 1)
         # In this order, each pixel's mirror image is as far from the end as it is from the start.
         pixels = pixel + np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-        spots = np.float32(pixels * self.depth.values.shape[::-1] / self.size - 0.5)[None]
+        spots = (pixels[None] * self.depth.values.shape[::-1] / self.size - 0.5).astype(np.float32)
         values = cv2.remap(
             self.depth.values, spots, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
         )

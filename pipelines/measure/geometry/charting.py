@@ -58,7 +58,7 @@ class Chart:
         for axis in range(2):
             low, high = self.bounds[:, axis] / step
             for level in step * np.arange(math.ceil(low), high):
-                flat = np.linspace(*self.bounds, _POINTS_A_LINE)
+                flat = np.linspace(self.bounds[0], self.bounds[1], _POINTS_A_LINE)
                 flat[:, axis] = level
                 points = self.plane.lift(flat)
                 changes = np.flatnonzero(np.diff(self._shows(points), prepend=False, append=False))

@@ -23,9 +23,9 @@ _UPRIGHT_ODDS, _MOST_ROLL, _MOST_PITCH = 3.0, np.radians(25), np.radians(55)
 _SKEW_WHOLE, _SKEW_CROPPED = np.radians(6), np.radians(14)
 # Around the marks, a wall's lines are this many times as common as lines of any one direction.
 _LOCAL_ODDS = 2.5
-# Most of a family lies farther from its middle than this share of the photo's longer side. The
-# lines of one small sign meet almost anywhere, and so with any stray.
-_LEAST_SPREAD = 0.025
+# A wall's family has this many lines, most of them farther from its middle than this share of the
+# photo's longer side. The lines of one small sign meet almost anywhere, and so with any stray.
+_FEWEST_LINES, _LEAST_SPREAD = 8, 0.025
 _NEARBY_SHARE = 0.3
 _ZOOMS = np.geomspace(0.3, 4, 25)
 
@@ -94,7 +94,8 @@ def _rank(families: list[Family], lines: Lines, spots: np.ndarray, optics: Optic
 
 def _is_spread(lines: Lines, optics: Optics) -> bool:
     distances = np.linalg.norm(lines.middles - np.median(lines.middles, axis=0), axis=1)
-    return bool(np.median(distances) > _LEAST_SPREAD * max(optics.width, optics.height))
+    least = _LEAST_SPREAD * max(optics.width, optics.height)
+    return len(lines) >= _FEWEST_LINES and bool(np.median(distances) > least)
 
 
 def _squarest_lens(across: Family, down: Family, optics: Optics) -> tuple[Lens, float]:

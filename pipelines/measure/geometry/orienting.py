@@ -166,4 +166,4 @@ def _doubts(fit: Fit, pair: Pair, pairs: list[Pair], lines: Lines, spots: np.nda
 
 
 def _pixel_area(rectangle: Reference) -> float:
-    return cv2.contourArea(np.float32(rectangle.points))
+    return cv2.contourArea(np.array(rectangle.points, np.float32))

@@ -88,7 +88,7 @@ def develop(rng: np.random.Generator, picture: np.ndarray, clutter: int) -> np.n
     for _ in range(clutter):
         start, colour = rng.uniform(0, [width, height]), rng.uniform(20, 110, 3).tolist()
         steps = rng.normal(0, width / 14, 2) + rng.normal(0, width / 50, (rng.integers(1, 4), 2))
-        path = np.int32(start + np.cumsum([[0, 0], *steps], axis=0))
+        path = (start + np.cumsum([[0, 0], *steps], axis=0)).astype(np.int32)
         cv2.polylines(picture, [path], False, colour, int(rng.integers(1, 6)), cv2.LINE_AA)
         if rng.random() < 0.15:
             cv2.circle(picture, path[0], int(rng.uniform(0.01, 0.05) * width), colour, -1)
