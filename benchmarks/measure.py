@@ -7,6 +7,7 @@ python -m benchmarks.measure --seeds 100 101 [--depth]
 
 import argparse
 import json
+import math
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -98,9 +99,9 @@ def by_geometry(case: Path, photo: Upright) -> Trials:
         except InputError:
             yield trial, markup, None
     known = specs["length"].references[0]
-    scale = known.sides[0] / np.linalg.norm(np.subtract(*known.points))
-    spans = [scale * np.linalg.norm(np.subtract(*m.points)) for m in specs["length"].segments]
-    yield "pixels scaled", specs["length"], [Reading(float(s), np.nan, np.nan) for s in spans]
+    scale = known.sides[0] / math.dist(*known.points)
+    spans = [scale * math.dist(*m.points) for m in specs["length"].segments]
+    yield "pixels scaled", specs["length"], [Reading(s, np.nan, np.nan) for s in spans]
 
 
 def by_depth(case: Path, photo: Upright) -> Trials:

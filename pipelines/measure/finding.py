@@ -7,7 +7,7 @@ import numpy as np
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from pipelines.measure.markers import Marker, find_markers
-from pipelines.measure.markup import MOST_REFERENCES, Markup, Reference
+from pipelines.measure.markup import MOST_REFERENCES, Markup, Reference, width_first
 from pipelines.measure.proposals import Proposal, propose
 from pipelines.measure.upright import Upright
 
@@ -59,8 +59,7 @@ def _at_proposal(reference: Reference, proposals: list[Proposal]) -> Reference:
         )
     if reference.length:
         return _at(reference, own[0].ends)
-    width, height = reference.sides
-    return _at(reference, np.roll(own[0].corners, int(width < height), axis=0))
+    return _at(reference, np.array(width_first(own[0].corners.tolist(), *reference.sides)))
 
 
 def _at(reference: Reference, points: np.ndarray, **changes: int) -> Reference:

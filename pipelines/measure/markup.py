@@ -180,6 +180,11 @@ def read_markup(path: Path) -> Markup:
             raise
 
 
+def width_first(corners: list, width: float, height: float) -> list:
+    """A rectangle's corners, which start along a long side, in the order that these sizes need."""
+    return [*corners[1:], corners[0]] if width < height else corners
+
+
 def cause_of(error: ValidationError) -> str:
     return error.errors()[0]["msg"].removeprefix("Value error, ") + "."
 

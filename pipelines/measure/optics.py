@@ -8,7 +8,6 @@ from PIL import ExifTags
 
 from pipelines.files.photos import Photo, open_image
 from pipelines.measure.markup import Markup
-from pipelines.measure.upright import upright_size
 
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 # By EXIF's FocalPlaneResolutionUnit.
@@ -32,7 +31,7 @@ class Optics:
 def read_optics(photo: Photo, markup: Markup) -> Optics:
     with open_image(photo.path) as image:
         tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
-    return optics_from(*upright_size(photo), markup, tags)
+    return optics_from(*photo.upright_size, markup, tags)
 
 
 def optics_from(width: int, height: int, markup: Markup, tags: dict) -> Optics:

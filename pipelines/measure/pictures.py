@@ -38,8 +38,8 @@ def marked_up(
     for line in grid:
         draw(line, _GUIDE, 0.3 * pen)
     parallels = [line for lines in markup.parallels or () for line in lines]
-    for line in [*parallels, *(plane.edge for plane in markup.planes)]:
-        draw(line, _GUIDE, 1.5 * pen)
+    for ends in [*parallels, *(plane.edge for plane in markup.planes)]:
+        draw(ends, _GUIDE, 1.5 * pen)
     shapes = [
         (
             r.points,

@@ -51,7 +51,7 @@ def corners_of(mask: np.ndarray, photo: Upright) -> np.ndarray | None:
     ]
     if not outlines or cv2.contourArea(outline := max(outlines, key=cv2.contourArea)) < _LEAST_AREA:
         return None
-    hull = np.float32(cv2.convexHull(outline))
+    hull = cv2.convexHull(outline).astype(np.float32)
     quad = cv2.boxPoints(cv2.minAreaRect(hull))
     if len(hull) >= 4:
         quad = min(quad, np.float32(cv2.approxPolyN(hull, 4)).reshape(4, 2), key=cv2.contourArea)

@@ -21,7 +21,7 @@ from pipelines.measure.geometry.lines import find_lines
 from pipelines.measure.markup import Markup, read_markup
 from pipelines.measure.optics import Optics, read_optics
 from pipelines.measure.spec import MeasureSettings
-from pipelines.measure.upright import Upright, upright_size
+from pipelines.measure.upright import Upright
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def run(order: Order, settings: MeasureSettings) -> Outcome:
         file = _choose_photo(order.source, settings.photo)
         photo = Upright.read(file)
     try:
-        markup.check_within(*upright_size(file))
+        markup.check_within(*file.upright_size)
         if not (markup.references or settings.k):
             raise geometry.NoScaleError
         markup = place_references(markup, photo, settings.model, progress)

@@ -19,13 +19,9 @@ class Upright:
     @classmethod
     def read(cls, photo: Photo) -> "Upright":
         picture = turn_upright(photo.read(LONGEST_SIDE), photo.orientation)
-        return cls(np.ascontiguousarray(picture), *upright_size(photo))
+        return cls(np.ascontiguousarray(picture), *photo.upright_size)
 
     @property
     def zoom(self) -> np.ndarray:
         """(2,) the picture's pixels for each of the photo's."""
         return np.divide(self.picture.shape[1::-1], (self.width, self.height))
-
-
-def upright_size(photo: Photo) -> tuple[int, int]:
-    return (photo.height, photo.width) if photo.is_sideways else (photo.width, photo.height)

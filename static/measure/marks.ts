@@ -42,6 +42,7 @@ export interface Setup {
   unit: string;
   focal_px: number | null;
   focal_35mm: number | null;
+  principal_point: Pixel | null;
   cropped: boolean | null;
   right_angle: boolean;
   click_px: number;

@@ -108,14 +108,16 @@ export class Panel extends EventTarget {
   /** A bare size gets its unit now, since that may be changed before the size is saved. */
   private typedIn(field: Field): string {
     const text = field.value.replace(/\s+/g, " ").trim();
-    return "size" in field.dataset && /^[\d.,/ ]+$/.test(text)
+    return "size" in field.dataset && /^[\d.,/\u2044 ]+$/.test(text.normalize("NFKC"))
       ? `${text} ${this.store.setup.unit}`
       : text;
   }
 
   private settingIn(field: Field): unknown {
     if (field.dataset.setup === "text") return this.typedIn(field);
-    return field.value ? JSON.parse(field.value) : null;
+    if (!field.value.trim()) return null;
+    if (field.dataset.setup === "point") return field.value.split(",").map(Number);
+    return field.dataset.setup === "number" ? Number(field.value) : field.value === "true";
   }
 
   private show(): void {

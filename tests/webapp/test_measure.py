@@ -112,8 +112,9 @@ def test_a_proposal_comes_with_the_size_that_its_class_had_before(
     monkeypatch.setattr("webapp.measure.analysis.propose", lambda *_: found)
     monkeypatch.setattr("webapp.measure.offers.ask", lambda function, **given: function(**given))
     model = stub_model(project, owner.user, job="measure", method="reference-finder")
-    save(owner, item, DOOR | {"name": "brick"})
+    save(owner, item, DOOR | {"name": "brick", "width": "1½"})
     response = owner.api("post", f"/items/{item.pk}/find-references", {"model": model.pk})
     brick, bar = response.json()["offers"]
-    assert (brick["kind"], brick["width"], brick["points"]) == ("rectangle", "2 m", CORNERS)
+    assert (brick["kind"], brick["width"]) == ("rectangle", "1½ m")
+    assert brick["points"][:2] == CORNERS[1:3]  # Its width is its short side.
     assert (bar["kind"], bar["length"], bar["points"]) == ("length", "", [[100, 100], [200, 100]])

@@ -1,12 +1,14 @@
 """Keeping a photo's marks, so that no edit is lost to another."""
 
 import hashlib
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
 from django.http import HttpRequest
 
 from pipelines.core.errors import InputError
+from pipelines.core.units import parse_length
 from pipelines.measure.markup import MOST_MARKS
 from webapp.datasets.api import file_at
 from webapp.datasets.models import Blob, Dataset, Item
@@ -88,5 +90,7 @@ def _differs(mark: Mark, content: dict[str, Any]) -> bool:
 def _with_unit(size: str, unit: str) -> str:
     """So that it means the same after the unit is changed."""
     size = size.strip()
-    is_bare = size and not size.strip("0123456789.,/ e+-")
-    return f"{size} {unit}"[:LONGEST_SIZE] if is_bare else size
+    with suppress(InputError):
+        if parse_length(size, "m") == parse_length(size, "in"):
+            return f"{size} {unit}"[:LONGEST_SIZE]
+    return size

@@ -19,6 +19,7 @@ class Drawing(models.Model):
     unit = models.CharField(max_length=2, choices={unit: unit for unit in METRES}, default="m")
     focal_px = models.FloatField(null=True)
     focal_35mm = models.FloatField(null=True)
+    principal_point = models.JSONField(null=True)
     cropped = models.BooleanField(null=True)
     right_angle = models.BooleanField(default=True)
     click_px = models.FloatField(default=USUAL_CLICK)

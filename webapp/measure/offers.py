@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from pipelines.core.errors import InputError
+from pipelines.core.units import parse_length
+from pipelines.measure.markup import width_first
 from webapp.datasets.models import Item
 from webapp.measure import drawings
 from webapp.measure.models import LONGEST_NAME, Mark
@@ -30,14 +33,22 @@ def from_model(item: Item, model: TrainedModel) -> list[dict[str, Any]]:
     names = [one["name"][:LONGEST_NAME] for one in found]
     known = _sized_before(item, names, [Mark.Kind.LENGTH, Mark.Kind.RECTANGLE])
     offers = [{"kind": Mark.Kind.LENGTH, "name": name} | known.get(name, {}) for name in names]
-    return [
-        offer | {"points": one["ends" if offer["kind"] == Mark.Kind.LENGTH else "corners"]}
-        for offer, one in zip(offers, found, strict=True)
-    ]
+    return [o | {"points": _points(o, one)} for o, one in zip(offers, found, strict=True)]
+
+
+def _points(offer: dict[str, Any], proposal: dict[str, Any]) -> list:
+    if offer["kind"] == Mark.Kind.LENGTH:
+        return proposal["ends"]
+    try:
+        sides = parse_length(offer["width"], "m"), parse_length(offer["height"], "m")
+    except InputError:  # The page says what is wrong with them.
+        return proposal["corners"]
+    return width_first(proposal["corners"], *sides)
 
 
 def _sized_before(item: Item, names: list[str], kinds: list[Mark.Kind]) -> dict[str, dict]:
     """Name -> the kind and size of the project's latest reference of that name."""
     marks = Mark.objects.filter(drawing__project=item.project_id, name__in=names, kind__in=kinds)
     sized = marks.filter(removed=False).exclude(length="", width="")
-    return {row["name"]: row for row in sized.values("name", "kind", "length", "width", "height")}
+    rows = sized.values("name", "kind", "length", "width", "height")
+    return {row["name"]: dict(row) for row in rows}

@@ -38,6 +38,7 @@ class SetupIn(Body):
     unit: Unit = Field("m", description="Of the readings, and of a size that is a bare number.")
     focal_px: float | None = Field(None, ge=10, le=1e7)
     focal_35mm: float | None = Field(None, ge=4, le=5000)
+    principal_point: Point | None = None
     cropped: bool | None = Field(None, description="By default this is worked out.")
     right_angle: bool = Field(True, description="Whether level and upright lines are square.")
     click_px: float = Field(USUAL_CLICK, ge=0.01, le=100, description="A standard deviation.")

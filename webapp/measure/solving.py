@@ -12,7 +12,7 @@ from pipelines.measure.geometry.method import NoScaleError, Solution, solve
 from pipelines.measure.markup import WALL
 from pipelines.measure.optics import read_optics
 from pipelines.measure.sizes import Reading
-from pipelines.measure.upright import Upright, upright_size
+from pipelines.measure.upright import Upright
 from webapp.datasets.models import Blob
 from webapp.measure import analysis
 from webapp.measure.drafting import Draft, draft_of
@@ -49,10 +49,10 @@ def solved(photo: Blob, draft: Draft) -> Solved:
     lines = analysis.lines_of(photo)  # First, so that they are ready once there is a reference.
     if not markup.references:
         raise NoScaleError
-    markup.check_within(*upright_size(header))
+    markup.check_within(*header.upright_size)
     solution = solve(markup, read_optics(header, markup), lines)
     keys = {name: key for key, name in draft.names.items()} | {WALL: ""}
-    charts = {keys[chart.name]: chart for chart in charts_of(solution, upright_size(header))}
+    charts = {keys[chart.name]: chart for chart in charts_of(solution, header.upright_size)}
     found = Solved(photo, draft, solution, charts)
     for mark in markup.wanted:
         try:

@@ -10,6 +10,7 @@ from pipelines.core.errors import InputError
 from pipelines.measure.markup import Markup, Reference, read_markup
 from pipelines.measure.spec import MEASURE
 from webapp.datasets import blobs
+from webapp.datasets.api import file_at
 from webapp.datasets.models import Blob, Item
 from webapp.measure import drawings
 from webapp.measure.drafting import draft_of, drawing_of
@@ -56,7 +57,9 @@ def adopt(run: Run, author: User) -> Item:
     if not (run.task.has_succeeded and (item := item_of(run))):
         raise InputError(f"{run} has measured no photo of this set.")
     references = list(map(Reference.model_validate, run.result["references"]))
-    markup = read_markup(running.source_folder(run) / run.settings["spec"])
+    path = run.settings["spec"]
+    spec = file_at(run.inputs.filter(path=path) or run.version.files.all(), path)
+    markup = read_markup(blobs.lay_out({"spec": spec}) / "spec")
     offered, present = (
         drawing_of(markup.model_copy(update={"references": references})),
         drawings.saved(item),

@@ -10,10 +10,12 @@ from pipelines.measure.geometry.scene import Lens
 from pipelines.measure.optics import Optics
 
 # Standard deviations. The focal length's is of its logarithm; the others are in half diagonals.
-_FOCAL_EXACT, _FOCAL_FROM_MM, _FOCAL_UNKNOWN = 0.002, 0.025, 0.5
+_FOCAL_EXACT, _FOCAL_FROM_MM, _FOCAL_UNKNOWN, _FOCAL_DOUBTED = 0.002, 0.025, 0.5, 1.0
 _CENTRE_STATED, _CENTRE_WHOLE, _CENTRE_CROPPED = 0.001, 0.01, 0.25
 _BEND = 0.02
 _USUAL_FOCAL = 1.8
+# Programs that resize a photo may leave the tags from which its focal length is worked out.
+_WRONG_EXIF_CHANCE = 0.04
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,17 @@ class CameraGuess:
 
 
 def camera_guesses(optics: Optics) -> list[CameraGuess]:
-    """That the photo is cropped, and that it is whole, as far as either is possible."""
-    chances = {True: optics.crop_chance, False: 1 - optics.crop_chance}
+    """The loosest first: the photo is cropped, its EXIF is wrong, or all is well."""
+    whole = 1 - optics.crop_chance
+    misled = whole * _WRONG_EXIF_CHANCE * (optics.source == "exif")
+    accounts = (
+        (True, True, optics.crop_chance),
+        (False, True, misled),
+        (False, False, whole - misled),
+    )
     return [
-        CameraGuess(is_cropped, chance, _priors(optics, is_cropped))
-        for is_cropped, chance in chances.items()
+        CameraGuess(is_cropped, chance, _priors(optics, is_cropped, doubts_mm))
+        for is_cropped, doubts_mm, chance in accounts
         if chance
     ]
 
@@ -53,8 +61,8 @@ def lens_of(optics: Optics, values: Values | None = None) -> Lens:
     )
 
 
-def _priors(optics: Optics, is_cropped: bool) -> dict[str, list[float]]:
-    converted = _FOCAL_UNKNOWN if is_cropped else _FOCAL_FROM_MM
+def _priors(optics: Optics, is_cropped: bool, doubts_mm: bool) -> dict[str, list[float]]:
+    converted = _FOCAL_DOUBTED if doubts_mm else _FOCAL_FROM_MM
     stated = _FOCAL_EXACT if optics.is_focal_exact else converted
     unstated = _CENTRE_CROPPED if is_cropped else _CENTRE_WHOLE
     return {

@@ -1,6 +1,6 @@
 """Which lines belong to the wall that is meant. The user's own marks tell: they lie on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -100,9 +100,11 @@ def _is_spread(lines: Lines, optics: Optics) -> bool:
 
 def _squarest_lens(across: Family, down: Family, optics: Optics) -> tuple[Lens, float]:
     """With how well it does, from 0 to 1."""
-    usual, points = lens_of(optics), np.array([across.point, down.point])
-    zooms = np.ones(1) if optics.is_focal_exact else _ZOOMS
-    lenses = [Lens(usual.focal * zoom, usual.centre) for zoom in zooms]
+    # Millimetres mislead after a crop or a resizing, so then every usual lens is tried as well.
+    usual, plain = lens_of(optics), lens_of(replace(optics, focal=None))
+    points = np.array([across.point, down.point])
+    zooms = np.ones(1) if optics.is_focal_exact else np.append(1, _ZOOMS)
+    lenses = [usual, *(Lens(plain.focal * zoom, usual.centre) for zoom in zooms[1:])]
     skews = np.arcsin([np.clip(np.dot(*lens.directions(points)), -1, 1) for lens in lenses])
     allowed = _SKEW_CROPPED if optics.crop_chance > 0.5 else _SKEW_WHOLE
     merits = np.exp(-((skews / allowed) ** 2 + np.log(zooms) ** 2) / 2)

@@ -126,6 +126,10 @@ def _solve(markup: Markup, optics: Optics, lines: Lines) -> Solution:
     for known in best.known.values():
         if not best.scene.locate(known.pixels, known.reference.plane)[:, 2].min() > 0:
             raise _no_plane()
+    if optics.source == "exif" and not (
+        accounts[0].camera.trusts_focal or accounts[0].camera.is_cropped
+    ):
+        warnings.append("The focal length in EXIF does not fit the lines, and was set aside.")
     variance_factor, conflicts = _disagreement(best)
     return Solution(accounts, orientation.source, warnings + conflicts, variance_factor)
 

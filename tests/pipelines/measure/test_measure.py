@@ -78,6 +78,17 @@ def test_a_sideways_file_is_measured_as_it_is_shown_with_its_exif_focal_length(t
     assert Image.open(tmp_path / "out" / "measured.png").size == (1200, 800)
 
 
+def test_a_focal_length_that_resizing_has_made_wrong_is_set_aside(tmp_path):
+    case, exif = facade("two-walls"), Image.Exif()
+    spec = read(case, "length")
+    tags = {ExifTags.Base.FocalLength: 4 * spec.pop("focal_px") / 100}
+    exif.get_ifd(ExifTags.IFD.Exif).update(tags | {ExifTags.Base.FocalPlaneXResolution: 2540})
+    Image.open(case / "photo.jpg").save(tmp_path / "photo.jpg", exif=exif, quality=95)
+    result = measure(tmp_path, tmp_path / "photo.jpg", spec)
+    assert result["camera"]["focal_source"] == "vanishing points"
+    assert judged(result, case).median_error < 0.02
+
+
 def test_exif_tells_the_focal_length_from_the_sensor_and_betrays_a_crop():
     tag = ExifTags.Base
     tags = {tag.FocalLength: 24, tag.FocalPlaneXResolution: 2540}
