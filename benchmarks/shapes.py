@@ -8,6 +8,7 @@ A case holds library/, queries/ and truth.json. Without one, a library is genera
 import argparse
 import json
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -16,6 +17,7 @@ import numpy as np
 
 from benchmarks.isolate_cases import print_row
 from pipelines.core.progress import Progress
+from pipelines.files.geometry import Geometry
 from pipelines.files.geometry_io import read_geometry, write_geometry
 from pipelines.samples.shapes.copies import regridded, remeshed, turned
 from pipelines.samples.shapes.generate import write_library
@@ -30,7 +32,7 @@ from pipelines.shapes.moments_hmm.moments import MomentDescriber
 from pipelines.shapes.spec import Method, ShapesSettings
 
 _PAPERS_CLASSES, _PAPERS_PARTS, _PAPERS_DRAWS = 5, 10, 8
-_COPIES = {
+_COPIES: dict[str, Callable[..., Geometry]] = {
     "turned and scaled": turned,
     "re-meshed": remeshed,
     "re-meshed with noise of 0.05%": partial(remeshed, noise=5e-4),

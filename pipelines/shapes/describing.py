@@ -31,7 +31,8 @@ class Described:
 class Describer:
     """Five views through DINOv2, and six geometric descriptors."""
 
-    # Names its rows in an index. The number goes up with any change to what they hold.
+    # Names its rows in an index. The number goes up with any change to what they hold, and a
+    # migration then has the app's libraries indexed again.
     name = "views-1"
 
     def __init__(self, progress: Progress) -> None:

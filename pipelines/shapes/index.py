@@ -27,7 +27,8 @@ def read_index(path: Path, name: str) -> dict[str, np.ndarray]:
 
 def write_index(path: Path, name: str, rows: Mapping[str, np.ndarray]) -> None:
     """Replace the rows called `name`, and keep those of other methods. All or nothing."""
-    tensors = _tensors(path) | {
+    tensors: dict[str, np.ndarray] = {
+        **_tensors(path),
         f"{name}/hashes": np.frombuffer(bytes.fromhex("".join(rows)), np.uint8).reshape(-1, 32),
         f"{name}/rows": np.array(list(rows.values()), np.float32),
     }

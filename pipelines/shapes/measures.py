@@ -60,7 +60,8 @@ def occupancy(part: Part) -> np.ndarray:
 def waves(grid: np.ndarray) -> np.ndarray:
     """The strength of the longest waves in an `occupancy`, along whichever axes they run."""
     power = dctn(grid, norm="ortho")[:_WAVES, :_WAVES, :_WAVES] ** 2
-    return sum(power.transpose(order) for order in permutations(range(3)))[_WAVE_TRIPLES] ** 0.35
+    any_way = np.sum([power.transpose(order) for order in permutations(range(3))], axis=0)
+    return any_way[_WAVE_TRIPLES] ** 0.35
 
 
 def symmetries(part: Part, grid: np.ndarray) -> np.ndarray:
@@ -95,7 +96,7 @@ def outlines(views: list[View]) -> np.ndarray:
         covered = view.covered.astype(np.uint8)
         contours, family = cv2.findContours(covered, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
         if not contours:  # A sheet, seen on edge.
-            rows.append(np.zeros(6))
+            rows.append([0.0] * 6)
             continue
         areas = np.array([cv2.contourArea(contour) for contour in contours]) / covered.size
         is_hole = family[0, :, 3] >= 0

@@ -103,6 +103,25 @@ def test_a_forgotten_query_leaves_no_shape_to_keep_its_file(owner, library, part
     assert search(owner, kept)["matches"]
 
 
+def test_an_uploader_cannot_forget_a_confirmed_class(owner, member, part, drop):
+    query_id = drop({"a.stl": part("link")}).json()["query_id"]
+    owner.api("put", f"/queries/{query_id}/class", {"class_name": "link"})
+    assert (
+        member("uploader", Role.UPLOADER).api("delete", f"/queries/{query_id}").status_code == 403
+    )
+
+
+def test_a_batch_joins_the_librarys_folders_and_a_class_has_one_spelling(owner, library, part):
+    batch = {
+        "batch/channel/9.stl": part("channel"),
+        "batch/e\u0301crou\xa0M6 /a.stl": part("o_ring"),
+    }
+    owner.deliver(library.project, batch, library)
+    assert set(classes(owner, library).values()) == {"channel", "o_ring", "écrou\xa0M6"}
+    renaming = {"old": "écrou\xa0M6", "new": "nut"}
+    assert owner.api("post", f"/libraries/{library.pk}/renaming", renaming).status_code == 204
+
+
 def test_what_is_no_part_is_refused_and_leaves_no_query(library, drop):
     assert drop({"a.stl": b"junk"}).json()["detail"].startswith("a.stl: This file is truncated")
     assert "no part among these files" in drop({"a.txt": b"junk"}).json()["detail"]

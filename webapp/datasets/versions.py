@@ -106,7 +106,11 @@ def amend(dataset_id: int, added: Files | None = None, removed: Any = ()) -> Non
 def _add_to_library(library: Dataset, files: Files) -> Dataset:
     """It may hold 100,000 files, whose records are too many to load for the sake of a few."""
     present = dict(library.version.files.values_list("path", "blob"))
-    placed = _unwrapped(files, present, library.source)
+    # A batch that holds some of the library's own folders adds to those.
+    folders = {path.partition("/")[0] for path in present}
+    outer, _, inner = next(iter(files)).partition("/")
+    is_batch = outer not in folders and inner.partition("/")[0] in folders
+    placed = _unwrapped(files, present, outer if is_batch else library.source)
     check_fit_together(present.keys() | placed.keys())
     changed = {path: blob for path, blob in placed.items() if present.get(path) != blob.pk}
     if changed or library.version.task.state == State.FAILED:

@@ -83,7 +83,7 @@ def add_queries(request: HttpRequest, project_id: int, body: schemas.QueriesIn) 
     files = deliveries.stored(project.pk, body.files)
     if not (parts := [path for path in files if is_part(path)]):
         raise InputError("There is no part among these files.", mend=f"Give {FORMATS} files.")
-    if len(parts) == 1:
+    if len(parts) == 1 and runs.TRUTH_FILE not in {PurePosixPath(path).name for path in files}:
         query = searching.add_query(library, author, parts[0], files[parts[0]])
         return Status(201, {"query_id": query.pk, "run_id": None, "page": query.get_absolute_url()})
     folder = commonpath([PurePosixPath(path).parent for path in files])

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
-from django.conf import settings
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
 from webapp.datasets import blobs
 from webapp.datasets.blobs import QUERY_BATCH, Files
+from webapp.datasets.cache import cache_folder
 from webapp.datasets.models import Blob
 from webapp.shapes.models import Shape
 
@@ -30,7 +30,7 @@ def shapes_of(files: Files, progress: Progress) -> Iterator[tuple[str, Shape | I
         batch = entries[start : start + QUERY_BATCH]
         stored = Shape.objects.filter(blob__in=[blob for _, blob in batch]).only("blob")
         known = {shape.blob_id: shape for shape in stored}
-        with TemporaryDirectory(dir=settings.DATA) as folder:
+        with TemporaryDirectory(dir=cache_folder("incoming")) as folder:
             new = (_fetch(path, blob, folder) for path, blob in batch if blob.pk not in known)
             described = describer.describe(new)
             for done, (path, blob) in enumerate(batch, start):
@@ -56,7 +56,7 @@ def make_mesh(shape_id: int) -> None:
     from pipelines.shapes.views import mesh_file
 
     shape = Shape.objects.select_related("blob").get(pk=shape_id)
-    with TemporaryDirectory(dir=settings.DATA) as folder:
+    with TemporaryDirectory(dir=cache_folder("incoming")) as folder:
         part = read_part(_fetch(f"part{shape.suffix}", shape.blob, folder))
     shape.mesh = blobs.store_bytes(shape.project_id, mesh_file(part))
     shape.save(update_fields=["mesh"])

@@ -1,15 +1,19 @@
 """Finding, reclassing, adding and removing a library's parts."""
 
 import itertools
+import unicodedata
 from pathlib import PurePosixPath
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from pipelines.core.errors import InputError
+from pipelines.shapes.layout import plain_class
 from webapp.datasets import versions
 from webapp.datasets.models import Dataset
 from webapp.datasets.paths import LONGEST_PATH_BYTES
+from webapp.projects.models import Right
 from webapp.shapes.models import Index, Part, Query
 
 
@@ -65,6 +69,9 @@ def confirm(query: Query, name: str | None) -> None:
 
 
 def forget(query: Query) -> None:
+    """`query` comes from the access check. Its confirmed class is truth, which goes with it."""
+    if query.is_confirmed and Right.ANNOTATE not in query.project.rights:
+        raise PermissionDenied("Only those who may confirm classes can forget a confirmed query.")
     Query.objects.filter(pk=query.pk).delete()  # The record keeps its id, for the activity log.
 
 
@@ -95,8 +102,8 @@ def remove_parts(library: Dataset, parts: QuerySet[Part]) -> int:
 
 
 def _clean_class(name: str) -> str:
-    name = name.strip()
-    if not name.replace("\N{IDEOGRAPHIC SPACE}", " ").isprintable():
+    name = plain_class(name)
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise InputError("This class name holds an unreadable character.")
     if len(name.encode()) > LONGEST_PATH_BYTES:
         raise InputError("This class name is too long.")

@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -16,6 +15,7 @@ from pipelines.shapes.layout import folder_class, is_part, parse_classes
 from pipelines.shapes.spec import SHAPES
 from webapp.datasets import blobs
 from webapp.datasets.blobs import Files, by_path
+from webapp.datasets.cache import cache_folder
 from webapp.datasets.models import Blob, Dataset
 from webapp.projects.models import RIGHTS, Right, User
 from webapp.runs import running
@@ -64,7 +64,7 @@ def prepare(run: Run, progress: Progress, **_: Any) -> None:
             path: blob for path, blob in parts.items() if is_part(path) and blob.pk not in indexed
         }
         list(shapes_of(new, progress))
-    own = {"index": None, "classes": None}
+    own: dict[str, Blob | None] = {"index": None}
     if run.settings["method"] == "auto":
         own["index"] = _index(
             run, known | Shape.objects.filter(pk__in=run.queries.values("query__shape"))
@@ -110,7 +110,7 @@ def _index(run: Run, shapes: QuerySet[Shape]) -> Blob:
 
     stored = shapes.order_by("pk").values_list("blob__sha256", "row")
     rows = {sha256: np.frombuffer(row, ROW_TYPE) for sha256, row in stored}
-    with TemporaryDirectory(dir=settings.DATA) as folder:
+    with TemporaryDirectory(dir=cache_folder("incoming")) as folder:
         write_index(file := Path(folder, "index"), Describer.name, rows)
         return blobs.store(run.project_id, file)
 

@@ -149,7 +149,7 @@ def _heat_sink(draw: Generator) -> np.ndarray:
 
 
 def _chip(draw: Generator) -> np.ndarray:
-    pins, width = draw.integers(3, 15), draw.choice([2.5, 2.5, 5.5])
+    pins, width = int(draw.integers(3, 15)), draw.choice([2.5, 2.5, 5.5])
     legs = [box((0.25, 0.1, 2), (n + 0.4, y, -1.3)) for n in range(pins) for y in (-0.1, width)]
     return np.vstack([box((pins, width, draw.uniform(1.1, 1.5))), *legs])
 
