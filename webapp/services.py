@@ -1,6 +1,7 @@
 """The settings for the database, the file storage and the log."""
 
 from collections.abc import Mapping
+from logging import LogRecord
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,15 @@ def logging(*, as_json: bool) -> dict[str, Any]:
         "root": {"handlers": ["console"], "level": "WARNING"},
         "loggers": {
             "django": {"handlers": [], "level": "ERROR"},
+            "django.request": {"filters": [_hide_secret]},
             "webapp": {"level": "INFO" if as_json else "WARNING"},
         },
     }
+
+
+def _hide_secret(record: LogRecord) -> bool:
+    """Django names the path of a request that failed, which may be a link that signs one in."""
+    match = getattr(vars(record).pop("request", None), "resolver_match", None)
+    if match and (secret := match.kwargs.get("secret")):
+        record.msg, record.args = record.getMessage().replace(secret, "<secret>"), None
+    return True

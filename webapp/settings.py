@@ -33,6 +33,7 @@ if BEHIND_PROXY := os.environ.get("FACETRY_BEHIND_PROXY") == "1":
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # The addresses at or below which webhooks may be sent.
 WEBHOOK_URLS = os.environ.get("FACETRY_WEBHOOK_URLS", "").replace(",", " ").split()
+METRICS_TOKEN = os.environ.get("FACETRY_METRICS_TOKEN", "")
 
 REDIS_URL = os.environ.get("REDIS_URL")
 DATABASES = {"default": services.database(DATA, os.environ.get("DATABASE_URL"))}

@@ -78,8 +78,10 @@ def test_a_large_file_outlasts_an_outage_of_the_store(server, token, store):
         store.stop()
         try:
             refused = api.patch(url, content=content, headers=TUS | {"Upload-Offset": "0"})
+            checked = command([*FACETRY, "check"], env=server.environment)
         finally:
             store.start()
+        assert (checked.returncode, "storage does not answer" in checked.stderr) == (2, True)
         assert refused.status_code == 503
         assert refused.json()["detail"].startswith("The file storage did not answer.")
         sha256 = wait_for(lambda: api.head(url, headers=TUS).headers.get("Upload-Sha256"), pause=1)

@@ -5,6 +5,7 @@ import time
 import psycopg
 import pytest
 from django.db import OperationalError, connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -83,6 +84,28 @@ def test_an_outage_is_told_apart_from_a_bug(operator, monkeypatch, error, status
         assert "private" not in response.text
 
 
+def test_a_link_that_fails_leaves_its_secret_out_of_the_log(monkeypatch, caplog):
+    def stumble(*_):
+        raise StorageOutageError
+
+    monkeypatch.setattr("webapp.middleware.PagesNeedLogin.process_view", stumble)
+    client = Client(raise_request_exception=False)
+    assert client.get("/welcome/abc123").status_code == 503
+    [record] = caplog.records
+    assert record.getMessage() == "Service Unavailable: /welcome/<secret>"
+    assert not hasattr(record, "request")
+
+
+def test_the_metrics_token_opens_the_metrics_and_nothing_else(client, settings):
+    def status(path, token):
+        return client.get(path, headers={"Authorization": f"Bearer {token}"}).status_code
+
+    assert status("/api/metrics", "") == 401
+    settings.METRICS_TOKEN = "scraper"
+    assert (status("/api/metrics", "scraper"), status("/api/metrics", "other")) == (200, 401)
+    assert status("/api/operations", "scraper") == 401
+
+
 def age(path, days):
     os.utime(path, (time.time() - days * 86400,) * 2)
 
@@ -102,6 +125,8 @@ def test_only_an_upload_that_has_long_been_idle_is_dropped(owner, project):
     for size in (5, 6):
         owner.begin_upload(project, size, b"abc")
     idle = Upload.objects.get(size=5)
-    age(idle.part, 15)
+    (stray := idle.part.with_name(".DS_Store")).touch()
+    for path in (idle.part, stray):
+        age(path, 15)
     uploads.remove_abandoned()
     assert (Upload.objects.get().size, idle.part.exists()) == (6, False)

@@ -75,9 +75,10 @@ class S3Storage(s3.S3Storage):
         """The bytes as they arrive, where `open` would first fetch them all."""
         return self.bucket.Object(name).get()["Body"]
 
-    @_translating()
-    def exists(self, name: str) -> bool:
-        return super().exists(name)
+    exists = _translating()(s3.S3Storage.exists)
+    size = _translating()(s3.S3Storage.size)
+    listdir = _translating()(s3.S3Storage.listdir)
+    delete = _translating()(s3.S3Storage.delete)
 
     @_translating()
     def _open(self, name: str, mode: str = "rb") -> Any:

@@ -81,7 +81,7 @@ def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
 
 def remove_abandoned() -> None:
     """Goes by the part files, which only the hosts that serve uploads have."""
-    for part in settings.UPLOADS_FOLDER.glob("*"):
+    for part in settings.UPLOADS_FOLDER.glob("[0-9a-f]" * 32):
         with suppress(FileNotFoundError):
             if time.time() - part.stat().st_mtime > ABANDONED_AFTER.total_seconds():
                 Upload.objects.filter(pk=part.name, blob=None).delete()

@@ -112,7 +112,7 @@ def tidy() -> None:
         if not Task.objects.filter(pk=folder.name.split("-")[0], state=State.RUNNING).exists():
             shutil.rmtree(folder, ignore_errors=True)
     asking.forget_old()
-    tidying_due.send(None)
+    tidying_due.send_robust(None)  # Logs a receiver that fails, and goes on to the next.
     workers = Worker.objects.alias(last=Coalesce("seen", "started"))
     for gone in workers.filter(last__lt=Now() - TIDYING_INTERVAL):
         broker.remove_mailbox(gone.name)
