@@ -93,7 +93,7 @@ def test_the_form_runs_the_published_method_and_offers_its_k_again(owner, item):
 
 
 def test_an_uploaded_spec_becomes_marks_once(owner, project, item):
-    spec = owner.api("get", f"/items/{item.pk}/readings/spec.json").json()
+    spec = json.loads(owner.api("get", f"/items/{item.pk}/readings/spec.json").content)
     spec["planes"] = [{"name": "side", "edge": [[260, 10], [260, 190]]}]
     spec["segments"] += [{"name": "Return", "points": [[262, 20], [262, 90]], "plane": "side"}]
     inputs = {"spec": owner.upload(project, {"spec.json": json.dumps(spec).encode()})}

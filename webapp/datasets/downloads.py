@@ -24,9 +24,10 @@ def download(blob: Blob, name: str) -> FileResponse:
     return response
 
 
-def download_bytes(content: bytes, name: str, content_type: str) -> HttpResponse:
+def download_bytes(content: bytes, name: str) -> HttpResponse:
     """For what Facetry has just made."""
-    return HttpResponse(content, content_type, headers={"Content-Disposition": _attachment(name)})
+    headers = {"Content-Disposition": _attachment(name)}
+    return HttpResponse(content, "application/octet-stream", headers=headers)
 
 
 def show(blob: Blob, content_type: str) -> FileResponse:

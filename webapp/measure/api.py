@@ -21,7 +21,6 @@ from webapp.runs.api import RunOut
 router = Router(tags=["Measuring"])
 
 Export = Literal["measured.png", "rectified.jpg", "lengths.csv", "spec.json"]
-_TYPES = {"png": "image/png", "jpg": "image/jpeg", "csv": "text/csv", "json": "application/json"}
 
 
 class FinderIn(Body):
@@ -81,7 +80,7 @@ def export_readings(
         solved = solving.solved(drawings.file_of(item), draft)
         content = solved.picture() if export == "measured.png" else solved.table()
     name = f"{safe_name(PurePosixPath(item.path).stem)}-{export}"
-    return downloads.download_bytes(content, name, _TYPES[export.partition(".")[2]])
+    return downloads.download_bytes(content, name)
 
 
 @router.get("/items/{int:item_id}/hints", response=HintsOut)

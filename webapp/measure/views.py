@@ -107,7 +107,7 @@ def marker(request: HttpRequest, number: int) -> HttpResponse:
     if number >= _MARKERS:
         raise Http404
     sheet = marker_sheet(number, _MARKER_MM).encode()
-    return downloads.download_bytes(sheet, f"marker-{number}.svg", "image/svg+xml")
+    return downloads.download_bytes(sheet, f"marker-{number}.svg")
 
 
 def _rows(run: Run, kind: str, taped: dict[str, float]) -> list[dict[str, Any]]:
