@@ -53,7 +53,8 @@ class Library:
         )
         if settings.size_within:
             slack = np.float64(settings.size_within) / 100 * size + _SIZE_SLACK * size[0]
-            fits &= (np.abs(self.sizes - size) <= slack).all(axis=1)
+            for theirs, side, allowed in zip(self.sizes.T, size, slack, strict=True):
+                fits &= np.abs(theirs - side) <= allowed
         return fits
 
 
@@ -68,7 +69,7 @@ class Answer:
 
     def ranking(self, is_allowed: np.ndarray) -> np.ndarray:
         """The parts that are allowed (N,), the best first."""
-        order = np.argsort(-self.scores, kind="stable")
+        order = np.argsort(-self.scores)
         return order[is_allowed[order]]
 
 
