@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from statistics import fmean
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from pipelines.core.arithmetic import round_up
 from pipelines.fragments.records import GRADE_COLOURS, Sizes, size_text
 from pipelines.fragments.trend import Trend
 
@@ -72,7 +73,7 @@ def trend_chart(trend: Trend) -> str:
         _Line("Oversize", _RED, trend.points("alarm", max), is_joined=False),
     ]
     highest = max([size for line in lines for _, size in line.points], default=1)
-    step = _round_step(highest / 5)
+    step = round_up(highest / 5)
     levels = {n * step: f"{n * step:g}" for n in range(math.ceil(highest / step) + 1)}
     up = _Axis(f"Size in {trend.unit}", 0, max(levels), levels)
     return _draw(_time_axis(trend), up, [line for line in lines if line.points])
@@ -81,7 +82,7 @@ def trend_chart(trend: Trend) -> str:
 def _time_axis(trend: Trend) -> _Axis:
     low, high = trend.span
     least = max((high - low) / 5, 1)
-    step = _round_step(least)
+    step = round_up(least)
     if trend.is_clock:
         step = next((s for s in _TIME_STEPS if s >= least), _DAY * math.ceil(least / _DAY))
     times = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -94,11 +95,6 @@ def _time_axis(trend: Trend) -> _Axis:
     layout = "%H:%M:%S" if step < 60 else "%H:%M" if step < 43_200 else "%d %b %H:%M"
     marks = {time: clock(time, layout if step < _DAY else "%d %b") for time in times}
     return _Axis(f"{trend.title}, from {clock(low, '%d %b %Y')}", low, high, marks)
-
-
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def _draw(across: _Axis, up: _Axis, lines: Sequence[_Line]) -> str:

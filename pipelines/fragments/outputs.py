@@ -1,8 +1,7 @@
 """A set's lumps and sizes as files."""
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from pipelines.fragments.charts import passing_chart, trend_chart
 from pipelines.fragments.lumps import Lumps
 from pipelines.fragments.records import PHOTO_LIST, PHOTOS_FILE, PhotoSizes, Sizes
 from pipelines.fragments.trend import trend_of
-from pipelines.reporting.cells import csv_text
+from pipelines.reporting.cells import csv_bytes, csv_text
 
 CLASSES = (BACKGROUND_NAME, "fragment")
 
@@ -82,8 +81,4 @@ def _percent(share: float) -> float:
 
 
 def _write_csv(path: Path, heading: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    # Without the byte order mark, Excel garbles all but ASCII.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(heading)
-        writer.writerows(rows)
+    path.write_bytes(csv_bytes(chain([heading], rows)))

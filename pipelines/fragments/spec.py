@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from pipelines.core.arithmetic import is_convex, sides_of
 from pipelines.core.job import Job, Settings
 from pipelines.fragments.methods import METHOD_LABELS, TRAINERS, Method
 from pipelines.fragments.sieves import SERIES_LABELS, Series
@@ -129,9 +130,10 @@ class Sizing(Settings):
         for name in ("line", "corners"):
             if bool(getattr(self, name)) != bool(getattr(self, f"{name}_mm")):
                 raise ValueError(f"“{name}” and “{name}_mm” go together. Give both.")
-        if any(abs(side) < _SHORTEST_SPAN for side in _sides(self.line or self.corners or ())):
+        points = _points(self.line or self.corners or ())
+        if points and min(map(abs, sides_of(points))) < _SHORTEST_SPAN:
             raise ValueError("The scale's points lie too close together. Mark something longer.")
-        if self.corners and not _is_convex(self.corners):
+        if self.corners and not is_convex(points):
             raise ValueError("The four points show no rectangle. Give them in order around it.")
         return self
 
@@ -145,17 +147,9 @@ class Sizing(Settings):
         return self
 
 
-def _sides(flat: tuple[float, ...]) -> list[complex]:
-    """The steps around a polygon that is given as x, y, x, y."""
-    points = list(map(complex, flat[::2], flat[1::2]))
-    return [end - start for start, end in pairwise(points + points[:1])]
-
-
-def _is_convex(flat: tuple[float, ...]) -> bool:
-    """Whether every corner turns the same way, by more than a degree."""
-    directions = [side / abs(side) for side in _sides(flat)]
-    sines = [(after / before).imag for before, after in pairwise(directions + directions[:1])]
-    return min(sines) > 0.02 or max(sines) < -0.02
+def _points(flat: tuple[float, ...]) -> list[complex]:
+    """From x, y, x, y."""
+    return list(map(complex, flat[::2], flat[1::2]))
 
 
 class FragmentsSettings(Sizing):

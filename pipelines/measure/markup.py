@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from pipelines.core.arithmetic import is_convex
 from pipelines.core.errors import InputError
 from pipelines.core.units import Unit, parse_length
 from pipelines.files.faults import reading
@@ -63,7 +64,7 @@ class Reference(_Part):
             )
         if len(self.points) == 2 and math.dist(*self.points) < _SHORTEST_PIXELS:
             raise ValueError("The ends of a known length lie too close together")
-        if len(self.points) == 4 and not _is_convex(self.points):
+        if len(self.points) == 4 and not is_convex([complex(*point) for point in self.points]):
             raise ValueError("These corners show no rectangle. Give them in order around it")
         return self
 
@@ -187,12 +188,6 @@ def width_first(corners: list, width: float, height: float) -> list:
 
 def cause_of(error: ValidationError) -> str:
     return error.errors()[0]["msg"].removeprefix("Value error, ") + "."
-
-
-def _is_convex(corners: list[Point]) -> bool:
-    sides = [complex(*corners[i]) - complex(*corners[i - 1]) for i in range(4)]
-    turns = [(sides[i] * sides[i - 1].conjugate()).imag for i in range(4)]
-    return min(turns) > _SHORTEST_PIXELS**2 or max(turns) < -(_SHORTEST_PIXELS**2)
 
 
 def _with_numbers(values: Any, unit: Unit) -> Any:

@@ -1,7 +1,5 @@
 """Measurements as files and facts."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,7 +11,7 @@ from pipelines.measure.markup import Markup, Segment
 from pipelines.measure.pictures import marked_up, with_scale
 from pipelines.measure.sizes import Reading
 from pipelines.measure.upright import Upright
-from pipelines.reporting.cells import csv_text
+from pipelines.reporting.cells import csv_bytes, csv_text
 
 Readings = Mapping[str, Reading]
 
@@ -35,8 +33,7 @@ def lengths_csv(
     markup: Markup, readings: Readings, taped: Mapping[str, float] | None = None
 ) -> bytes:
     """A mark that could not be measured has a row without figures."""
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["name", "plane", "value", "low", "high", "unit", *["taped"] * bool(taped)])
+    rows = [["name", "plane", "value", "low", "high", "unit", *["taped"] * bool(taped)]]
     for mark in markup.wanted:
         reading = readings.get(mark.name)
         figures = [f"{n:.6g}" for n in vars(reading).values()] if reading else [""] * 3
@@ -48,9 +45,8 @@ def lengths_csv(
         ]
         if taped:
             row.append(f"{taped[mark.name]:.6g}" if mark.name in taped else "")
-        writer.writerow(row)
-    # Without the byte order mark, Excel garbles all but ASCII.
-    return text.getvalue().encode("utf-8-sig")
+        rows.append(row)
+    return csv_bytes(rows)
 
 
 def describe(marks: Sequence[Segment], readings: Readings) -> dict[str, dict[str, Any]]:

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from pipelines.core.arithmetic import round_up
 from pipelines.core.units import Unit
-from pipelines.measure.geometry.charting import round_up
 from pipelines.measure.markup import Markup
 from pipelines.measure.sizes import Reading
 from pipelines.measure.upright import Upright

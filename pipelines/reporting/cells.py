@@ -1,7 +1,10 @@
 """Numbers and names as the cells of a report."""
 
+import csv
+import io
 import math
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from pipelines.reporting.document import Cell, Tone
@@ -48,6 +51,12 @@ def seconds(value: float | None) -> Cell:
 
 def csv_text(text: str) -> str:
     return f"'{text}" if _FORMULA_START.match(text) else text
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    # Without the byte order mark, Excel garbles all but ASCII.
+    return text.getvalue().encode("utf-8-sig")
 
 
 def moment(when: datetime) -> str:

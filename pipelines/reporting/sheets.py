@@ -1,6 +1,5 @@
 """A document's tables as a workbook and as CSV files, with numbers at full precision."""
 
-import csv
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -10,7 +9,7 @@ from pathlib import Path
 import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
-from pipelines.reporting.cells import csv_text
+from pipelines.reporting.cells import csv_bytes, csv_text
 from pipelines.reporting.document import Cell, Document, Facts, Figures, Notice, Paragraph, Table
 
 _SUMMARY = "Summary"
@@ -36,9 +35,8 @@ def _named_tables(document: Document, longest: int) -> dict[str, Table]:
 def write_csv_files(folder: Path, document: Document) -> None:
     folder.mkdir()
     for name, table in _named_tables(document, _LONGEST_FILE_NAME).items():
-        # Without the byte order mark, Excel garbles all but ASCII.
-        with (folder / f"{name}.csv").open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows(map(_csv_value, row) for row in _grid(table))
+        rows = (map(_csv_value, row) for row in _grid(table))
+        (folder / f"{name}.csv").write_bytes(csv_bytes(rows))
 
 
 def write_workbook(path: Path, document: Document) -> None:

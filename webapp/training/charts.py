@@ -1,9 +1,9 @@
 """Training curves as coordinates for a template's SVG."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
+from pipelines.core.arithmetic import round_up
 from pipelines.core.card import Curves, Point
 
 # The plot's place in a picture of 480 x 220.
@@ -60,6 +60,5 @@ def _chart(title: str, points: list[Point], last_step: int, highest: float) -> C
 
 def _marks(highest: float) -> list[float]:
     """Three to six round numbers from 0 up."""
-    power = 10.0 ** math.floor(math.log10(highest / 5))
-    gap = next(power * factor for factor in (1, 2, 5, 10) if highest <= 5 * power * factor)
+    gap = round_up(highest / 5)
     return [gap * index for index in range(int(highest / gap + 1e-9) + 1)]

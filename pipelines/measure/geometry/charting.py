@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from pipelines.core.arithmetic import round_up
 from pipelines.measure.geometry.adjoining import beyond_edge
 from pipelines.measure.geometry.choosing import spots_on
 from pipelines.measure.geometry.method import Solution
@@ -106,9 +107,3 @@ class Chart:
 
 def charts_of(solution: Solution, size: tuple[int, int]) -> list[Chart]:
     return [Chart(solution, name, size) for name in solution.scene.planes]
-
-
-def round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(digit * power for digit in (1, 2, 5, 10) if digit * power >= value)
