@@ -109,7 +109,7 @@ def test_a_proposal_comes_with_the_size_that_its_class_had_before(
     owner, project, item, monkeypatch
 ):
     found = [Proposal(name, 0.9, np.array(CORNERS)) for name in ("brick", "bar")]
-    monkeypatch.setattr("webapp.measure.analysis.propose", lambda *_: found)
+    monkeypatch.setattr("pipelines.measure.proposals.propose", lambda *_: found)
     monkeypatch.setattr("webapp.measure.offers.ask", lambda function, **given: function(**given))
     model = stub_model(project, owner.user, job="measure", method="reference-finder")
     save(owner, item, DOOR | {"name": "brick", "width": "1½"})

@@ -1,5 +1,6 @@
 """Sizing one frame of a camera while the camera waits, and keeping one to be labelled."""
 
+import pkgutil
 from datetime import datetime
 
 from django.db import transaction
@@ -38,7 +39,6 @@ def post(camera: Camera, content: bytes, taken: datetime) -> Frame:
 
 def size(camera_id: int, photo_id: int, taken: str) -> int:
     """Runs on the interactive worker, and returns the frame's id."""
-    from pipelines.fragments.finding import load_finder
     from pipelines.fragments.method import size_photo
     from pipelines.fragments.summary import summarise
 
@@ -48,6 +48,8 @@ def size(camera_id: int, photo_id: int, taken: str) -> int:
     same = camera.frames.filter(taken=taken, photo=photo)
     if earlier := same.first():
         return earlier.pk
+    # By name, since the web application never imports torch.
+    load_finder = pkgutil.resolve_name("pipelines.fragments.finding:load_finder")
     model = camera.model_in_use()
     sizing = FragmentsSettings.parse(camera.settings | {"method": camera.method})
     weights = blobs.lay_out({"model": model.blob}) / "model" if model else None

@@ -3,6 +3,7 @@
 Import this late, to keep the image libraries out of the server's start.
 """
 
+import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from pipelines.files.photos import Photo, open_photo
 from pipelines.measure.corners import find_corners
 from pipelines.measure.geometry.lines import Lines, find_lines
 from pipelines.measure.markers import find_markers
-from pipelines.measure.proposals import propose
 from pipelines.measure.upright import Upright
 from webapp.datasets import blobs
 from webapp.datasets.models import Blob
@@ -45,6 +45,8 @@ def hints_of(blob: Blob) -> Arrays:
 
 def proposals(photo_id: int, model_id: int) -> list[dict[str, Any]]:
     """This runs on the interactive worker. Both ids are of blobs."""
+    # By name, since the web application never imports torch.
+    propose = pkgutil.resolve_name("pipelines.measure.proposals:propose")
     photo, model = (Blob.objects.get(pk=pk) for pk in (photo_id, model_id))
     return [
         {"name": found.name, "corners": found.corners.tolist(), "ends": found.ends.tolist()}
