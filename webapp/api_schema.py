@@ -38,7 +38,7 @@ _TUS_HEADER = {
     "required": True,
     "schema": {"type": "string", "enum": [tus.VERSION]},
 }
-_FILE = {"*/*": {"schema": {"type": "string", "format": "binary"}}}
+_FILE: Json = {"*/*": {}}
 _REF = "#/components/schemas/"
 
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -41,13 +42,14 @@ def delivering(api, name="note"):
         for number in itertools.takewhile(lambda _: not stop.wait(0.2), itertools.count()):
             acknowledged.append(deliver(api, f"{name} {number}"))
 
-    (thread := threading.Thread(target=go_on)).start()
-    try:
-        wait_for(lambda: acknowledged)
-        yield acknowledged
-    finally:
-        stop.set()
-        thread.join()
+    with ThreadPoolExecutor(1) as pool:
+        going = pool.submit(go_on)
+        try:
+            wait_for(lambda: acknowledged or going.done())
+            yield acknowledged
+        finally:
+            stop.set()
+    going.result()
 
 
 def assert_served(api, deliveries):

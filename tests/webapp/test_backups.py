@@ -1,13 +1,16 @@
 """Backups and the checker, where the test has to come between their steps."""
 
 import pytest
+from django.db.models.functions import Now
 
 from pipelines.core.errors import InputError
 from pipelines.core.progress import Progress
+from tests.webapp.route_tables import rolled_back
 from webapp.datasets import blobs
 from webapp.datasets.models import Blob
 from webapp.keeping import backups, checking, freeing, graph, restoring, rows
 from webapp.keeping.checking import Fault
+from webapp.projects.models import Activity, User
 
 
 def erase(blob):
@@ -86,3 +89,13 @@ def test_a_wrong_folder_or_a_cut_snapshot_is_refused(tmp_path, settings):
         backups.back_up(tmp_path, Progress())
     with pytest.raises(InputError, match="inside the data folder"):
         backups.back_up(settings.DATA / "backup", Progress())
+
+
+def test_another_installation_or_a_stale_copy_cannot_push_a_backup_out(operator, tmp_path):
+    snapshot = backups.back_up(tmp_path, Progress()).snapshot
+    for change in (Activity.objects.all().delete, lambda: User.objects.update(date_joined=Now())):
+        with rolled_back():
+            change()
+            with pytest.raises(InputError, match="another installation"):
+                backups.back_up(tmp_path, Progress(), keep=1)
+    assert backups.snapshots(tmp_path) == [snapshot]

@@ -13,6 +13,7 @@ from django.db.models import F, JSONField
 from pipelines.core.progress import Progress
 from tests.webapp.cast import work
 from tests.webapp.route_tables import rolled_back
+from tests.webapp.trained import stub_model
 from webapp.audits.models import Member
 from webapp.datasets import blobs
 from webapp.datasets.models import Blob, Preview
@@ -179,14 +180,19 @@ def test_a_file_that_is_freed_while_it_is_stored_again_is_written_again(project,
         assert file.read() == b"twice"
 
 
-def test_erasing_stops_a_capture_s_own_tasks_but_waits_for_a_training(owner, project, note):
+def test_erasing_stops_a_capture_s_own_tasks_but_waits_for_others(owner, project, note):
     training = project.trainings.create(
         name="Vases", settings={}, author=owner.user, task=Task.objects.create()
     )
     training.truth.create(version=note.version, path="a", blob=project.blobs.first())
-    assert "“Vases” is using it" in erase(owner, note).json()["detail"]
-
     Task.objects.filter(pk=training.task_id).update(state="cancelled")
+    assert "unfinished training “Vases”" in erase(owner, note).json()["detail"]
+    project.trainings.update(model=stub_model(project, owner.user))
+    delivery = Task.objects.filter(pk=project.deliveries.get().task_id)
+    delivery.update(state="running")
+    assert "is using it" in erase(owner, note).json()["detail"]
+
+    delivery.update(state="succeeded")
     Task.objects.filter(pk=note.version.task_id).update(state="queued")
     attempt = Attempt.claim("short")
     assert erase(owner, note).status_code == 204

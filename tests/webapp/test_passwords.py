@@ -102,10 +102,10 @@ def test_deactivating_ends_every_way_in_and_can_be_undone(owner, operator, proje
 
     Client().post("/forgotten", {"email": "owner@example.org"})
     assert (sign_in(OLD), mail) == (200, [])
-    assert owner.api("get", "/account").status_code == 401
-    assert owner.browser.get("/account").status_code == 302
     assert [Client().get(link).status_code for link in links] == [404, 404]
     operator.browser.post(path, {"is_active": "1"})
+    assert owner.api("get", "/account").status_code == 401
+    assert owner.browser.get("/account").status_code == 302
     assert sign_in(OLD) == 302
 
 

@@ -1,6 +1,7 @@
 """The API against its own schema, by schemathesis, on the records that routes/ makes.
 
-FACETRY_FUZZ_EXAMPLES makes the search longer.
+It runs on PostgreSQL, which refuses more than SQLite does, or wherever FACETRY_FUZZ_EXAMPLES gives
+the length of the search.
 """
 
 import os
@@ -13,7 +14,7 @@ import pytest
 import schemathesis
 from django.core import signals
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 from ninja.openapi.schema import OpenAPISchema
@@ -28,7 +29,7 @@ EXAMPLES = int(os.environ.get("FACETRY_FUZZ_EXAMPLES", 2))
 # Input that fits the schema can still be wrong, as a name that is taken is. tus fixes its statuses.
 CHECKS = {
     "positive_data_acceptance": {
-        "expected-statuses": ["2xx", "400", "403", "404", "409", "413", "415", "422", "507"]
+        "expected-statuses": ["2xx", "400", "401", "403", "404", "409", "413", "415", "422", "507"]
     },
     "negative_data_rejection": {
         "expected-statuses": ["400", "401", "403", "404", "405", "409", "412", "415", "422"]
@@ -76,6 +77,10 @@ def fuzz(operation, values, token):
     return statuses
 
 
+@pytest.mark.skipif(
+    connection.vendor == "sqlite" and "FACETRY_FUZZ_EXAMPLES" not in os.environ,
+    reason="`make test-on-postgres` runs it.",
+)
 @pytest.mark.parametrize("name", TABLES)
 def test_the_api_keeps_to_its_schema(name, site, schema, owner, subtests):
     people.change_account(None, owner.user, is_operator=True)

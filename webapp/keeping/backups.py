@@ -6,17 +6,20 @@ time that it was made. Files never change, so each is copied once.
 
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps.registry import Apps
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Max, Min
 from django.utils import timezone
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
@@ -27,6 +30,7 @@ from pipelines.core.progress import Progress
 from webapp.datasets.models import Blob
 from webapp.keeping import checking, graph, rows
 from webapp.keeping.checking import Fault
+from webapp.projects.models import Activity, User
 
 VERSION = 1
 MANIFEST, FILES, SNAPSHOTS = "backup.json", "files", "snapshots"
@@ -43,6 +47,9 @@ class Manifest(BaseModel):
     migrations: list[tuple[str, str]]
     # Webhooks are signed with it. None where it came from the environment.
     secret_key: str | None
+    # These tell one installation from another, and from a stale copy of itself.
+    first_account: datetime | None
+    latest_activity: datetime | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class Outcome:
 def back_up(folder: Path, progress: Progress, keep: int | None = None) -> Outcome:
     """A snapshot gets its name only once all its files are safe."""
     with _claimed(folder):
+        _check_own(folder)
         unfinished, copied = folder / "unfinished", 0
         for _ in range(MOST_TRIES):
             with progress.stage("Reading the records"):
@@ -83,6 +91,23 @@ def back_up(folder: Path, progress: Progress, keep: int | None = None) -> Outcom
 def snapshots(folder: Path) -> list[Path]:
     """The oldest first."""
     return sorted(folder.glob(f"{SNAPSHOTS}/*.zip"))
+
+
+def read_manifest(snapshot: Path) -> Manifest:
+    try:
+        with ZipFile(snapshot) as opened:
+            if damaged := opened.testzip():
+                raise BadZipFile(damaged)
+            stated = json.loads(opened.read(MANIFEST))
+        if stated["version"] > VERSION:
+            raise InputError("A newer Facetry made this.", file=snapshot, mend="Upgrade this one.")
+        return Manifest.model_validate(stated)
+    except (BadZipFile, zlib.error, KeyError, ValueError) as error:
+        raise InputError(
+            "This is not a backup's snapshot, or it is damaged.",
+            file=snapshot,
+            mend="Move it away, and the one before it is used.",
+        ) from error
 
 
 def blobs_in(snapshot: Path) -> list[Blob]:
@@ -116,6 +141,25 @@ def _claimed(folder: Path) -> Iterator[None]:
         raise InputError("Another backup is writing here.", file=folder) from error
 
 
+def _check_own(folder: Path) -> None:
+    """An empty database that has taken a lost one's place must not push its backups out."""
+    first, latest = _history()
+    for earlier in map(read_manifest, snapshots(folder)[-1:]):
+        is_stale = earlier.latest_activity and (not latest or latest < earlier.latest_activity)
+        if earlier.first_account not in (None, first) or is_stale:
+            raise InputError(
+                "This backup is of another installation, or of a later state of this one.",
+                file=folder,
+                mend="Check --data and DATABASE_URL, restore it, or give a new folder.",
+            )
+
+
+def _history() -> tuple[datetime | None, datetime | None]:
+    """Accounts, and the entries that belong to no project, are never removed."""
+    first = User.objects.aggregate(at=Min("date_joined"))["at"]
+    return first, Activity.objects.filter(project=None).aggregate(at=Max("created"))["at"]
+
+
 def _write_records(target: Path) -> None:
     target.touch(mode=0o600)
     with rows.snapshot(), ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as written:
@@ -124,9 +168,11 @@ def _write_records(target: Path) -> None:
             raise InputError("A newer Facetry has changed this database.", mend="Back up with it.")
         migrations = list(dict(sorted(loader.applied_migrations)).items())
         key = None if os.environ.get("FACETRY_SECRET_KEY") else settings.SECRET_KEY
-        written.writestr(
-            MANIFEST, Manifest(migrations=migrations, secret_key=key).model_dump_json()
+        first, latest = _history()
+        manifest = Manifest(
+            migrations=migrations, secret_key=key, first_account=first, latest_activity=latest
         )
+        written.writestr(MANIFEST, manifest.model_dump_json())
         for table in graph.tables(models_at(migrations)):
             if table._meta.label not in FLEETING:
                 with written.open(rows.file_name(table), "w", force_zip64=True) as file:

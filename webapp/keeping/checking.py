@@ -16,6 +16,7 @@ from pipelines.core.progress import Progress
 from webapp.datasets import blobs
 from webapp.datasets.models import Blob, VersionFile
 from webapp.keeping import freeing, graph
+from webapp.tasks.troubles import StorageOutageError
 
 T = TypeVar("T")
 
@@ -83,7 +84,10 @@ def fault_in(open_: Callable[[], IO[bytes]], blob: Blob, copy: IO[bytes] | None)
         while True:
             try:
                 block = file.read(BLOCK_BYTES)
-            except OSError:  # As from a bad sector. A failure to write is no fault of this file.
+            except OSError as error:
+                # A bad sector has an errno. A stalled connection to S3 has none.
+                if error.errno is None:
+                    raise StorageOutageError from error
                 return Fault.DAMAGED
             if not block:
                 return None if digest.hexdigest() == blob.sha256 else Fault.DAMAGED

@@ -23,7 +23,7 @@ from webapp.shapes.models import Shape
 from webapp.tasks.attempt import Attempt
 from webapp.tasks.models import ACTIVE, Lane, State, Task
 from webapp.tasks.queue import enqueue
-from webapp.training.models import Training
+from webapp.training.models import Training, TruthFile
 
 # Table -> ids.
 Doomed = dict[Table, set[Any]]
@@ -143,7 +143,12 @@ def _check_unneeded(doomed: Doomed) -> None:
                 f"{member} is in the audit “{member.audit}”, which stays on record.",
                 mend="It can stay in the bin, or be erased with the whole project.",
             )
-    # Such as a training that is learning from it.
+    trainings = _values(TruthFile, "pk", doomed[TruthFile], "training")
+    for training in Training.objects.filter(pk__in=trainings, model=None)[:1]:
+        raise InputError(
+            f"The unfinished training “{training}” learns from it.", mend="Finish or discard that."
+        )
+    # Such as a delivery that is adding to it.
     for task_key in graph.task_keys():
         table, is_active = task_key.model, {f"{task_key.name}__state__in": ACTIVE}
         for key in (key for key in graph.keys_to(table) if doomed[key.model]):

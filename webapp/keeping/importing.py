@@ -65,7 +65,11 @@ def _unpacked(files: Files, attempt: Attempt) -> Files:
     if others:
         return files
     with attempt.progress.stage("Unpacking"), attempt.scratch() as scratch:
-        return archives.unpack(name, first, scratch, attempt.progress)
+        try:
+            return archives.unpack(name, first, scratch, attempt.progress)
+        except InputError as error:
+            mend = "Give the export's ZIP, or unpack it and import its folder."
+            raise InputError(error.cause, file=name, mend=mend) from error
 
 
 def _find_files(stated: dict[int, Row], files: Files) -> dict[int, int]:

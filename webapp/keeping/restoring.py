@@ -1,11 +1,9 @@
 """Bringing a backup back: all of it into an empty installation, or single files into any."""
 
-import json
 import os
 import tempfile
-import zlib
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -36,7 +34,7 @@ def restore(snapshot: Path, progress: Progress) -> dict[Blob, Fault]:
 
     The records come last and all at once, so a restore that was cut short can be run again.
     """
-    manifest = _read_manifest(snapshot)
+    manifest = backups.read_manifest(snapshot)
     executor = MigrationExecutor(connection)
     if set(manifest.migrations) - set(executor.loader.graph.nodes):
         raise InputError("A newer Facetry made this.", file=snapshot, mend="Upgrade this one.")
@@ -73,23 +71,6 @@ def put_back(blob: Blob, backup: Path) -> Fault | None:
             default_storage.delete(blob.storage_name)
         default_storage.put(blob.storage_name, Path(copy.name))  # type: ignore[attr-defined]
     return None
-
-
-def _read_manifest(snapshot: Path) -> backups.Manifest:
-    try:
-        with ZipFile(snapshot) as opened:
-            if damaged := opened.testzip():
-                raise BadZipFile(damaged)
-            stated = json.loads(opened.read(backups.MANIFEST))
-        if stated["version"] > backups.VERSION:
-            raise InputError("A newer Facetry made this.", file=snapshot, mend="Upgrade this one.")
-        return backups.Manifest.model_validate(stated)
-    except (BadZipFile, zlib.error, KeyError, ValueError) as error:
-        raise InputError(
-            "This is not a backup's snapshot, or it is damaged.",
-            file=snapshot,
-            mend=f"Give an earlier one from the backup's {backups.SNAPSHOTS} folder.",
-        ) from error
 
 
 @transaction.atomic

@@ -68,7 +68,7 @@ def read_account(request: HttpRequest) -> User:
 @router.get("/account/tokens", response=list[TokenOut])
 @paginate
 def list_tokens(request: HttpRequest) -> QuerySet[Token]:
-    """New ones are made on your account page, so that a stolen token cannot make another."""
+    """New ones are made on your account page."""
     return signed_in(request).tokens.all()
 
 

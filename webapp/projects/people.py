@@ -5,6 +5,8 @@ Where `by` is None, the server's command line is acting.
 
 from datetime import timedelta
 
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -87,9 +89,18 @@ def change_account(by: User | None, user: User, **switches: bool) -> None:
         user.save(update_fields=[name])
         activity.write(by, SWITCHES[name][not is_on].format(user))
     if not user.is_active:
-        WelcomeLink.objects.filter(user=user).delete()
+        _end_access(user)
     if user.is_operator:  # The link that would make the first one has had its day.
         WelcomeLink.objects.filter(user=None).delete()
+
+
+def _end_access(user: User) -> None:
+    """For good, so that nothing stolen works again when the account is reactivated."""
+    WelcomeLink.objects.filter(user=user).delete()
+    user.tokens.all().delete()
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()
 
 
 def issue_token(by: User | None, user: User, name: str) -> str:
