@@ -72,7 +72,7 @@ def fields(table: Table) -> list[Field]:
         field
         for field in rows.fields_of(table)
         if str(field) not in WITHHELD and field.related_model is not Project
-        if not (field.related_model and _stays(field.related_model))  # type: ignore[arg-type]
+        if not (field.related_model and _stays(field.related_model))
     ]
 
 
