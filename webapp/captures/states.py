@@ -78,7 +78,7 @@ def results_to_review(project: Project) -> QuerySet[Run]:
     """One result for each capture, the least confident first."""
     shown = captures().filter(project=project, in_bin=False).values("result_id")  # type: ignore[misc]
     results = Run.objects.filter(pk__in=shown).select_related("dataset")
-    return results.order_by("confidence", "pk")
+    return results.order_by(F("confidence").asc(nulls_last=True), "pk")
 
 
 def accepted_results(project: Project) -> QuerySet[Run]:
