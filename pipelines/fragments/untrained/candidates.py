@@ -18,6 +18,10 @@ _QUALITY, _SOLIDITY, _FRAMED, _SMALLNESS, _BIAS = 2.1, 7.6, -1.2, 1.2, -1.7
 _SMALLEST_AREA, _SMALL_AREA, _LARGE_AREA = 12, 400, 1100
 # A false large lump raises an alarm, so those need odds of up to this.
 _LARGE_ODDS = 1.8
+# What is so long and lies along the frame is a skirt, a rail or a rule.
+_STRIP_FRAMED, _STRIP_ELONGATION = 0.35, 4.5
+# The least width of a band's wider end, as a share of its greatest.
+_BAND = 0.7
 # The least share of a mask that is in one piece.
 _WHOLE = 0.8
 # Added to the odds for each factor of e in area, so that a lump is chosen before its lit face.
@@ -44,7 +48,7 @@ def closed_region(
 ) -> Region | None:
     """A window's mask at `corner` (x, y) in a picture -> its main piece, if that could be a lump.
 
-    What runs out of the window is left to a larger one. What runs right across the picture is belt.
+    What runs out of the window is left to a larger one. A band across the picture is belt.
     """
     count, pieces, boxes, _ = cv2.connectedComponentsWithStats(is_inside.view(np.uint8))
     if count < 2:
@@ -53,24 +57,33 @@ def closed_region(
     *box, area = boxes[main].tolist()
     if area < max(_SMALLEST_AREA, _WHOLE * boxes[1:, cv2.CC_STAT_AREA].sum()):
         return None
+    x, y, width, height = box
+    mask = pieces[y : y + height, x : x + width] == main
     for axis in (0, 1):
         start, length, at = box[axis], box[axis + 2], corner[axis]
         window, picture = is_inside.shape[1 - axis], shape[1 - axis]
         runs_out = (start == 0 and at > 0) or (start + length == window and at + window < picture)
-        if runs_out or length == picture:
+        if runs_out or (length == picture and _is_band(mask.sum(axis=axis))):
             return None
-    x, y, width, height = box
-    return Region(pieces[y : y + height, x : x + width] == main, corner[0] + x, corner[1] + y)
+    return Region(mask, corner[0] + x, corner[1] + y)
+
+
+def _is_band(widths: np.ndarray) -> bool:
+    """A boulder that reaches across the frame narrows towards both ends, and a belt does not."""
+    return max(widths[0], widths[-1]) > _BAND * widths.max()
 
 
 def judged(region: Region, quality: float, shape: tuple[int, ...]) -> Candidate | None:
-    """None where it is more likely a shadow, a gap, a group or a heap."""
+    """None where it is more likely a shadow, a gap, a strip, a group or a heap."""
     mask = region.mask.view(np.uint8)
     outline = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0]
     area = cv2.countNonZero(mask)
     hull = cv2.countNonZero(cv2.fillPoly(np.zeros_like(mask), [cv2.convexHull(outline)], 1))
     places = outline[:, 0] + (region.left, region.top)
     framed = ((places == 0) | (places + 1 == shape[::-1])).any(axis=1).mean()
+    thickness, length = sorted(cv2.minAreaRect(outline)[1])
+    if framed > _STRIP_FRAMED and length > _STRIP_ELONGATION * thickness:
+        return None
     odds = _BIAS - _QUALITY * math.log(1.02 - quality) + _SOLIDITY * (area / hull - 1)
     odds += _FRAMED * framed + _SMALLNESS * min(0, math.log(area / _SMALL_AREA))
     needed = _LARGE_ODDS * min(1, max(0, math.log(area / _LARGE_AREA)))

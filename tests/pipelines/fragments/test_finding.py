@@ -75,6 +75,11 @@ def test_a_mask_may_be_cut_by_the_frame_but_not_by_its_window_nor_run_right_acro
     assert closed_region(mask, np.array([0, 0]), (20, 60)) is None
 
 
+def test_a_boulder_that_touches_top_and_bottom_is_no_belt():
+    boulder = cv2.circle(np.zeros((40, 60), np.uint8), (30, 20), 22, 1, cv2.FILLED) > 0
+    assert closed_region(boulder, np.array([0, 0]), (40, 60)).mask.sum() == boulder.sum()
+
+
 def test_doubtful_crumbs_are_fines_in_a_bed_and_lumps_where_they_lie_apart():
     def kept(spacing):
         lumps, centres = np.zeros((200, 200), np.int32), np.argwhere(np.ones((10, 10))) * spacing
