@@ -67,8 +67,8 @@ class LumpRecipe(Recipe[S]):
 
     def study(self, examples: Sequence[Example]) -> None:
         some = examples[:: -(-len(examples) // _MOST_STUDIED)]
-        maps = (as_lumps(each.read(self.settings.picture_size).labels).instances for each in some)
-        areas = np.concatenate([np.bincount(np.ravel(lumps))[1:] for lumps in maps])
+        truths = (as_lumps(each.read(self.settings.picture_size).labels) for each in some)
+        areas = np.concatenate([np.bincount(_instances(truth).ravel())[1:] for truth in truths])
         if areas.any():
             small, large = equivalent_diameter(np.quantile(areas[areas > 0], _SMALL_AND_LARGE))
             fitting = _LARGE_LUMP * self.settings.crop_size / large

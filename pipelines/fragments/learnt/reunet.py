@@ -24,7 +24,7 @@ _FEWEST_CORE_CELLS = 4
 _LEVELS, _DILATIONS, _GROUPS = 4, (2, 4), 4
 _LOVASZ_WEIGHT, _ADVERSARIAL_WEIGHT = 0.9, 0.01
 # The second stage's part of what the first leaves, and the factor on the later learning rates.
-SECOND_STAGE, LATER_RATE = 0.25, 0.3
+_SECOND_STAGE, _LATER_RATE = 0.25, 0.3
 
 
 class _Residual(nn.Module):
@@ -106,15 +106,15 @@ class Reunet(LumpRecipe[ReunetTraining]):
             Phase(
                 "Discriminators alone",
                 [judge],
-                share=(1 - first) * SECOND_STAGE,
+                share=(1 - first) * _SECOND_STAGE,
                 frozen=[outliner],
-                rate=lambda done: LATER_RATE,
+                rate=lambda done: _LATER_RATE,
             ),
             Phase(
                 "Both",
                 [Update(outlining, self._joint_losses), judge],
-                share=(1 - first) * (1 - SECOND_STAGE),
-                rate=lambda done: LATER_RATE * rising_then_falling(done),
+                share=(1 - first) * (1 - _SECOND_STAGE),
+                rate=lambda done: _LATER_RATE * rising_then_falling(done),
             ),
         ]
 

@@ -24,6 +24,11 @@ BACKBONES = {
     "mobilenetv3_large_100": "timm/mobilenetv3_large_100.ra_in1k",
     "resnet18": "timm/resnet18.a1_in1k",
 }
+_ENCODER: dict[str, Any] = {
+    "features_only": True,
+    "out_indices": (-4, -3, -2, -1),
+    "drop_path_rate": 0.1,
+}
 # Without three of its twelve blocks, ConvNeXt is quick enough for a camera.
 _TRIMMED: dict[str, dict[str, Any]] = {"convnext_atto": {"depths": (2, 2, 4, 1)}}
 # The decoder's channels at strides 4, 8, 16 and 32.
@@ -38,8 +43,7 @@ _WAY_WEIGHT = 2.0
 class _Network(LumpNetwork):
     def __init__(self, backbone: str) -> None:
         super().__init__()
-        options = {"features_only": True, "out_indices": (-4, -3, -2, -1), "drop_path_rate": 0.1}
-        self.encoder = timm.create_model(backbone, **options | _TRIMMED.get(backbone, {}))
+        self.encoder = timm.create_model(backbone, **_ENCODER | _TRIMMED.get(backbone, {}))
         given = self.encoder.feature_info.channels()  # type: ignore[union-attr, operator]
         self.skips = nn.ModuleList(_layer(*pair, 1) for pair in zip(given, _WIDTHS, strict=True))
         self.detail = nn.Conv2d(3, _WIDTHS[0], _FINEST, _FINEST)
@@ -68,7 +72,7 @@ class Unet(LumpRecipe[UnetTraining]):
     def __init__(self, settings: UnetTraining, classes: list[str]) -> None:
         super().__init__(settings, classes)
         self.network = _Network(settings.backbone)
-        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network.to(memory_format=torch.channels_last)
 
     def start(self, progress: Progress) -> dict[str, str]:
         weights = find_weights(BACKBONES[self.settings.backbone], progress)
@@ -84,7 +88,10 @@ class Unet(LumpRecipe[UnetTraining]):
     def phases(self) -> list[Phase]:
         rate, encoder = self.settings.learning_rate, list(self.network.encoder.parameters())
         decoder = [w for name, w in self.network.named_parameters() if "encoder" not in name]
-        groups = [{"params": encoder, "lr": _ENCODER_RATE * rate}, {"params": decoder}]
+        groups: list[dict[str, Any]] = [
+            {"params": encoder, "lr": _ENCODER_RATE * rate},
+            {"params": decoder},
+        ]
         optimiser = torch.optim.AdamW(groups, rate, (0.9, 0.99), weight_decay=_DECAY, fused=True)
         return [Phase("Whole network", [Update(optimiser, self._losses)], rate=rising_then_falling)]
 

@@ -31,8 +31,8 @@ _MOST_TAKEN = 0.25
 
 # Where crumbs cover from the first to the second share of the ground around them, they are a bed
 # of fines. There the odds must be higher, for each factor of e by which the area is below a lump's.
-_CRUMB_AREA, _GROUND, _BED = 600, (257, 257), (0.24, 0.32)
-_BED_ODDS, _BED_LUMP_AREA, _MOST_BED_FACTORS = 2.5, 800, 1.5
+_CRUMB_AREA, _GROUND, _BED = 600, (257, 257), (0.24, 0.3)
+_BED_ODDS, _BED_LUMP_AREA, _MOST_BED_FACTORS = 3.0, 900, 1.5
 
 
 @dataclass(frozen=True, eq=False)
