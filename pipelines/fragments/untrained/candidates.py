@@ -20,8 +20,9 @@ _SMALLEST_AREA, _SMALL_AREA, _LARGE_AREA = 12, 400, 1100
 _LARGE_ODDS = 1.8
 # What is so long and lies along the frame is a skirt, a rail or a rule.
 _STRIP_FRAMED, _STRIP_ELONGATION = 0.35, 4.5
-# The least width of a band's wider end, as a share of its greatest.
-_BAND = 0.7
+# The least width of a band's wider end, as a share of its greatest. Masks fray at the frame, so an
+# end is this share of the length.
+_BAND, _BAND_END = 0.7, 0.05
 # The least share of a mask that is in one piece.
 _WHOLE = 0.8
 # Added to the odds for each factor of e in area, so that a lump is chosen before its lit face.
@@ -31,8 +32,8 @@ _MOST_TAKEN = 0.25
 
 # Where crumbs cover from the first to the second share of the ground around them, they are a bed
 # of fines. There the odds must be higher, for each factor of e by which the area is below a lump's.
-_CRUMB_AREA, _GROUND, _BED = 600, (257, 257), (0.24, 0.3)
-_BED_ODDS, _BED_LUMP_AREA, _MOST_BED_FACTORS = 3.0, 900, 1.5
+_CRUMB_AREA, _GROUND, _BED = 600, (257, 257), (0.24, 0.32)
+_BED_ODDS, _BED_LUMP_AREA, _MOST_BED_FACTORS = 2.5, 800, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,8 @@ def closed_region(
 
 def _is_band(widths: np.ndarray) -> bool:
     """A boulder that reaches across the frame narrows towards both ends, and a belt does not."""
-    return max(widths[0], widths[-1]) > _BAND * widths.max()
+    end = math.ceil(_BAND_END * len(widths))
+    return max(*widths[:end], *widths[-end:]) > _BAND * widths.max()
 
 
 def judged(region: Region, quality: float, shape: tuple[int, ...]) -> Candidate | None:
