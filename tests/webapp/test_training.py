@@ -156,9 +156,10 @@ def test_the_form_starts_a_training_and_keeps_what_was_typed(owner, project, lab
 
 
 def test_a_new_version_starts_from_the_settings_of_the_last(owner, project, labelled):
-    model = stub_model(project, owner.user, settings={"minutes": 77})
+    model = stub_model(project, owner.user, settings={"minutes": 77, "steps": 5})
     form = owner.browser.get(f"/projects/{project.pk}/train?after={model.pk}").context["form"]
     assert (form["name"].value(), form["minutes"].value()) == ("Vases", 77)
+    assert form["steps"].value() is None
 
 
 def test_a_new_version_goes_on_from_the_last_through_a_renaming(owner, project, labelled, ask):

@@ -94,7 +94,8 @@ def new_training(request: HttpRequest, project_id: int) -> HttpResponse:
     earlier = None
     if (after := request.GET.get("after", "")).isdecimal():
         earlier = get_object_or_404(project.models, pk=after, method=trainer.method)
-        initial = {"name": earlier.name, **earlier.card["settings"]}
+        # A count of steps, out of sight under the other settings, would override the time budget.
+        initial = earlier.card["settings"] | {"name": earlier.name, "steps": None}
     labelled = trainings.labelled_datasets(project, job)
     form = TrainingForm(trainer, labelled, request.POST or None, initial, earlier)
     if form.is_valid():
