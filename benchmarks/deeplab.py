@@ -1,8 +1,8 @@
 """Train the part network on simulated spacecraft, and score it on others and on public cases.
 
-python -m benchmarks.deeplab WORK [--public data/parts] [--time]
+python -m benchmarks.deeplab WORK [--public data/parts] [--seeds N...] [--time]
 
-WORK keeps the cases, the checkpoint and the model, so the same command goes on after a stop.
+WORK keeps the cases, the checkpoint and the models, so the same command goes on after a stop.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from tqdm import tqdm
 from benchmarks.isolate_cases import find_cases, print_row, timed
 from benchmarks.parts import FRAMES, Trials, clusterings
 from pipelines.capture.inventory import inspect_capture
-from pipelines.core.card import read_card
+from pipelines.core.card import Ancestor, Card, read_card
 from pipelines.exchange.label_set import resized
 from pipelines.exchange.reading import read_labels
 from pipelines.parts.deeplab.predict import PartNetwork
@@ -33,10 +33,15 @@ from pipelines.samples.parts.generate import Recording, write_sequence
 from pipelines.scoring.overlap import Confusion, confusion, mean
 
 FACETRY = (sys.executable, "-m", "webapp")
-TRAINING_SEEDS, UNSEEN_SEEDS = range(1000, 1600), range(10)
+TRAINING_SEEDS, UNSEEN_SEEDS = range(1000, 1600), range(200, 210)
 # Few photos of many craft teach more than many photos of few.
 TRAINING_RECORDING = Recording(photos=4, photo_side=768, points=0)
-TRAINING_OPTIONS = ("--steps", "6400", "--validation-share", "0.01")
+# Each training goes on from the one before: first the craft as a whole, and then their details.
+TRAININGS = {
+    "first": "--steps 6400 --picture-size 576 --border-share 0 --validation-share 0.01",
+    "model": "--steps 4000 --picture-size 768 --border-share 0.5 --frozen-share 0 "
+    "--learning-rate 0.0008",
+}
 PIXELS, DEFAULT = "pixels", "default"
 
 
@@ -44,22 +49,34 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("work", type=Path)
     parser.add_argument("--public", type=Path, help="Score the cases in this folder too.")
+    parser.add_argument("--seeds", type=int, nargs="+", default=UNSEEN_SEEDS, help="Score these.")
     parser.add_argument("--time", action="store_true", help="Only time the whole command.")
     arguments = parser.parse_args()
-    work, model = arguments.work, arguments.work / "model.safetensors"
-    if not model.exists():
-        simulate(work / "training", TRAINING_SEEDS, TRAINING_RECORDING)
-        command = (*FACETRY, "train", "parts", work / "training", "--out", model)
-        subprocess.run([*command, *TRAINING_OPTIONS], check=True)
-    unseen = simulate(work / "unseen", UNSEEN_SEEDS, Recording())
+    work, model = arguments.work, train(arguments.work)
+    unseen = simulate(work / "unseen", arguments.seeds, Recording())
     if arguments.time:
         time_case(unseen[0], model, work / "out")
         return
     card, network = read_card(model), PartNetwork.load(model)
-    print(f"Trained for {card.steps:,} steps, in {card.seconds / 60:.0f} minutes.")
+    trainings: list[Ancestor | Card] = [*card.lineage, card]
+    for training in trainings:
+        print(f"Trained for {training.steps:,} steps, in {training.seconds / 60:.0f} minutes.")
     score_cases(unseen, network)
     if arguments.public:
         score_cases(find_cases(arguments.public), network)
+
+
+def train(work: Path) -> Path:
+    """Make the models that are missing, and return the last."""
+    start: list[str | Path] = []
+    for name, options in TRAININGS.items():
+        model = work / f"{name}.safetensors"
+        if not model.exists():
+            simulate(work / "training", TRAINING_SEEDS, TRAINING_RECORDING)
+            command = (*FACETRY, "train", "parts", work / "training", "--out", model, *start)
+            subprocess.run([*command, *options.split()], check=True)
+        start = ["--from", model]
+    return model
 
 
 def simulate(folder: Path, seeds: Sequence[int], recording: Recording) -> list[Path]:

@@ -35,6 +35,9 @@ _NORMAL_REACH, _NORMAL_WIDTH, _NORMAL_WEIGHT = 6.0, 1.0, 1.0
 _FIRM_LEAD, _FIRM_ELEMENTS = 0.4, 5
 # A network makes the same small mistake in many photos, so its pieces need more of a lead.
 _FIRM_LEAD_OF_GUESSES = 0.8
+# In doubt, a network says the class that surrounds a small part. So its votes are weighed by their
+# class's share of the model to this power. Below the least share, a class gains no more.
+_RARITY, _LEAST_SHARE = -0.3, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +71,7 @@ def lift(
         poll = _Poll(canvas, few, painted)
     columns = poll.logits().argmax(axis=1)
     if crf and len(poll.classes) > 1:
-        lead_needed = _FIRM_LEAD_OF_GUESSES if any(each.is_guess for each in few) else _FIRM_LEAD
+        lead_needed = _FIRM_LEAD_OF_GUESSES if poll.are_guesses else _FIRM_LEAD
         smoothed = _smoothed(canvas, poll, columns)
         columns = _with_small_parts(canvas, poll, columns, smoothed, lead_needed)
     labels = poll.classes[columns]
@@ -89,7 +92,9 @@ class _Poll:
         count = len(canvas.patches)
         votes: dict[int, np.ndarray] = {}
         weights = np.full(count, _HALF_SURE, np.float32)
+        self.are_guesses = False
         for sighting in sightings:
+            self.are_guesses |= sighting.is_guess
             elements = sighting.seen.elements
             for value, share in zip(sighting.classes, sighting.votes().T, strict=True):
                 votes.setdefault(value, np.zeros(count, np.float32))[elements] += share
@@ -106,6 +111,9 @@ class _Poll:
             )
         self.classes = np.array(sorted(verdicts), np.uint8)
         self.verdicts = np.column_stack([verdicts[value] for value in sorted(verdicts)])
+        if self.are_guesses:
+            is_part = self.classes != BACKGROUND
+            self.verdicts[:, is_part] = _favouring_the_rare(self.verdicts[:, is_part])
         self.known = self.verdicts.max(axis=1)
         self._canvas = canvas
 
@@ -121,6 +129,13 @@ class _Poll:
         """(N,) how far the verdict for each element's column is ahead of the best other."""
         is_own = columns[:, None] == np.arange(len(self.classes))
         return self.verdicts[is_own] - np.where(is_own, 0, self.verdicts).max(axis=1)
+
+
+def _favouring_the_rare(verdicts: np.ndarray) -> np.ndarray:
+    """(N, C) -> (N, C), with the same sum for each element."""
+    shares = verdicts.sum(axis=0) / verdicts.sum()
+    weighed = verdicts * (shares + _LEAST_SHARE) ** _RARITY
+    return weighed * (verdicts.sum(axis=1) / weighed.sum(axis=1).clip(1e-9))[:, None]
 
 
 def _smoothed(canvas: Canvas, poll: _Poll, voted: np.ndarray) -> np.ndarray:

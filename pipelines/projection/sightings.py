@@ -23,6 +23,8 @@ _JUDGES = 3000
 # Where less than this share of what a photo sees lies well outside its labels, the model is of the
 # object alone. What falls just outside them has then only missed.
 _LEAST_BACKDROP = 0.01
+# A network gives every class some chance everywhere. Less than this is none.
+_LEAST_CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,21 +86,22 @@ def sighting_of(
     seen = observe(canvas.surface, scene.look(camera), from_behind)
     size = (camera.lens.width, camera.lens.height)
     if is_guess := picture.ndim == 3:
-        sureness = seen.sample(picture).max(axis=1) ** 2
-        labels = cv2.resize(picture, size).argmax(axis=2).astype(np.uint8)
+        chances = cv2.resize(cv2.convertScaleAbs(picture, alpha=255), size)
+        labels = chances.argmax(axis=2).astype(np.uint8)
+        classes = np.flatnonzero(chances.max(axis=0).max(axis=0) >= 255 * _LEAST_CHANCE)
     else:
         labels = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        sureness = seen.sample(labels) != UNSURE
-    classes = np.flatnonzero(np.bincount(labels.ravel())[:UNSURE])
+        classes = np.flatnonzero(np.bincount(labels.ravel())[:UNSURE])
     gaps = np.empty((*labels.shape, len(classes)), np.uint8)
     for column, value in enumerate(classes):
         distances = cv2.distanceTransform((labels != value).view(np.uint8), cv2.DIST_L2, 3)
         gaps[..., column] = cv2.convertScaleAbs(distances, alpha=_STEPS)
     if is_guess:
         # A vote is as strong as the class's chance. Outside, distance still tells what has missed.
-        doubts = cv2.resize(_gaps_giving(picture[..., classes]), size).reshape(gaps.shape)
-        np.copyto(gaps, doubts, where=(labels != BACKGROUND)[..., None])
-    weights = (trust * seen.weights * sureness).astype(np.float32)
+        gaps[labels != BACKGROUND] = 255
+        doubts = cv2.LUT(chances, _gaps_giving(np.linspace(0, 1, 256)))
+        np.minimum(gaps, doubts.take(classes, axis=2), out=gaps)
+    weights = (trust * seen.weights * (seen.sample(labels) != UNSURE)).astype(np.float32)
     return Sighting(replace(seen, weights=weights), classes, gaps, is_guess)
 
 
@@ -107,6 +110,6 @@ def _support(gaps: np.ndarray) -> np.ndarray:
 
 
 def _gaps_giving(support: np.ndarray) -> np.ndarray:
-    """The inverse of `_support`, as uint8."""
-    gaps = _STEPS * _TOLERANCE * np.sqrt(-np.log(support.clip(1e-9, 1)))
-    return gaps.round().astype(np.uint8)
+    """The inverse of `_support`, as uint8. What has less than the least chance is far away."""
+    gaps = _STEPS * _TOLERANCE * np.sqrt(-np.log(support.clip(_LEAST_CHANCE, 1)))
+    return np.where(support < _LEAST_CHANCE, 255, gaps.round()).astype(np.uint8)

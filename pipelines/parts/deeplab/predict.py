@@ -27,7 +27,7 @@ class PartNetwork:
 
     def probabilities(self, photo: Photo) -> np.ndarray:
         """(h, w, classes) float32 over the stored frame, at the size that the network sees."""
-        upright = turn_upright(photo.read(self.recipe.settings.picture_size), photo.orientation)
+        upright = turn_upright(photo.read(self.recipe.closest_size), photo.orientation)
         return np.ascontiguousarray(
             turn_back(self.recipe.probabilities(upright), photo.orientation)
         )

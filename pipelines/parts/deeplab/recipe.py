@@ -1,5 +1,8 @@
 """DeepLabv3+ on MobileNetV2, trained first with its backbone frozen and then whole."""
 
+import math
+
+import cv2
 import numpy as np
 import torch
 from safetensors.torch import load_file
@@ -14,13 +17,16 @@ from pipelines.parts.deeplab.atrous import hasten_atrous
 from pipelines.parts.deeplab.crops import varied_crop
 from pipelines.parts.deeplab.losses import focal_and_dice
 from pipelines.parts.deeplab.spec import DeeplabTraining
-from pipelines.parts.deeplab.tiles import through_tiles, with_black_space
+from pipelines.parts.deeplab.tiles import looked_at_closer, through_tiles, with_black_space
 
 BACKBONE = "timm/mobilenetv2_100.ra_in1k"
 # DeepLab's atrous rates, and the crop that they suit. A smaller crop scales them down.
 _RATES, _RATES_CROP = (6, 12, 18), 512
 # The share of the second phase over which its learning rate rises from nothing.
 _WARM_UP = 0.03
+# Two looks lie this factor below and above the picture size, within the zoom of the crops. Large
+# parts need the context of the one, and small parts the detail of the other.
+_CLOSER = 4 / 3
 
 
 class Deeplab(Recipe[DeeplabTraining]):
@@ -72,18 +78,29 @@ class Deeplab(Recipe[DeeplabTraining]):
         return [torch.from_numpy(np.stack(arrays)) for arrays in zip(*crops, strict=True)]
 
     def predict(self, picture: np.ndarray) -> Labels:
-        return Labels(self.probabilities(picture).argmax(axis=2).astype(np.uint8))
+        return Labels(self._one_look(picture).argmax(axis=2).astype(np.uint8))
+
+    @property
+    def closest_size(self) -> int:
+        """The longer side at which `probabilities` wants a photo."""
+        return round(self.settings.picture_size * (_CLOSER if self.settings.two_looks else 1))
 
     def probabilities(self, picture: np.ndarray) -> np.ndarray:
         """A picture (H, W, 3) uint8 -> (H, W, classes) float32."""
-
-        @torch.inference_mode()
-        def look(tiles: np.ndarray) -> np.ndarray:
-            logits = self._logits(torch.from_numpy(tiles).to(self.device))
-            return logits.contiguous().softmax(dim=1).permute(0, 2, 3, 1).cpu().numpy()
-
         picture = with_black_space(picture)
-        return through_tiles(picture, self.settings.crop_size, len(self.classes), look)
+        if not self.settings.two_looks:
+            return self._one_look(picture)
+        size = [math.ceil(length / _CLOSER**2) for length in picture.shape[1::-1]]
+        first = self._one_look(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+        return looked_at_closer(picture, self.settings.crop_size, first, self._look)
+
+    def _one_look(self, picture: np.ndarray) -> np.ndarray:
+        return through_tiles(picture, self.settings.crop_size, len(self.classes), self._look)
+
+    @torch.inference_mode()
+    def _look(self, tiles: np.ndarray) -> np.ndarray:
+        logits = self._logits(torch.from_numpy(tiles).to(self.device))
+        return logits.contiguous().softmax(dim=1).permute(0, 2, 3, 1).cpu().numpy()
 
     def _adam(self, learning_rate: float) -> Update:
         return Update(

@@ -30,6 +30,12 @@ class DeeplabTraining(TrainingSettings):
         title="Border share",
         description="The share of the crops that are taken where two classes meet.",
     )
+    two_looks: bool = Field(
+        True,
+        title="Two looks",
+        description="Look at a photo at three quarters of the picture size, and then at four "
+        "thirds of it where the classes are in doubt.",
+    )
     decoder_channels: int = Field(
         96,
         ge=8,

@@ -7,6 +7,7 @@ only the CRF and the other views can put that right.
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.ndimage import binary_erosion
 from scipy.spatial import KDTree
 
 from pipelines.capture.camera import Camera
@@ -54,7 +55,8 @@ def nearest_labelled(is_labelled: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """For positions (N, 2) within (H, W) bool, the column and row (N, 2) of the nearest true."""
     nearest = pixels.astype(np.intp)
     astray = ~is_labelled[nearest[:, 1], nearest[:, 0]]
-    labelled = np.argwhere(is_labelled)[:, ::-1]
+    # The nearest to a place outside is on the rim.
+    labelled = np.argwhere(is_labelled & ~binary_erosion(is_labelled))[:, ::-1]
     nearest[astray] = labelled[KDTree(labelled + 0.5).query(pixels[astray])[1]]
     return nearest
 

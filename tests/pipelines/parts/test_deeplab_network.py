@@ -14,7 +14,7 @@ from pipelines.parts.deeplab.crops import varied_crop
 from pipelines.parts.deeplab.losses import focal_and_dice
 from pipelines.parts.deeplab.recipe import Deeplab
 from pipelines.parts.deeplab.spec import DeeplabTraining
-from pipelines.parts.deeplab.tiles import through_tiles, with_black_space
+from pipelines.parts.deeplab.tiles import looked_at_closer, through_tiles, with_black_space
 
 
 def body_with_a_small_part():
@@ -79,6 +79,17 @@ def test_black_space_is_background_without_a_look():
     picture[0, 0] = 255
     found = through_tiles(picture, 32, 2, lambda tiles: np.full((len(tiles), 32, 32, 2), (0, 1)))
     assert found.argmax(axis=2).sum() == 32 * 32
+
+
+def test_a_closer_look_goes_only_where_the_first_is_in_doubt_between_parts():
+    first = np.full((48, 48, 3), (0.4, 0.6, 0), np.float32)
+    first[:4, :4] = (0, 0.5, 0.5)
+    picture = np.full((96, 96, 3), 99, np.uint8)
+    found = looked_at_closer(
+        picture, 32, first, lambda tiles: np.full((len(tiles), 32, 32, 3), (0, 0, 1))
+    )
+    assert found[16, 16].argmax() == 2
+    assert np.allclose(found[32:, 32:], (0.4, 0.6, 0))
 
 
 def test_space_that_is_nearly_black_becomes_black_and_a_lit_room_stays():

@@ -73,6 +73,21 @@ def test_a_network_votes_by_its_chances_and_not_by_its_likeliest_class(sheet):
     assert votes.sum(axis=0) / votes.sum() == pytest.approx((0, 0.6, 0.4), abs=0.02)
 
 
+def test_a_small_part_wins_where_a_network_doubts_between_it_and_a_large_one(sheet):
+    canvas, pixels = sheet
+    chances = np.eye(8, dtype=np.float32)[halves().clip(max=3)]
+    chances[170:230, 170:230] = (0, 0, 0, 0.55, 0, 0.45, 0, 0)
+    labels, offsets = lifted(canvas, chances), np.abs(pixels - 200).max(axis=1)
+    assert np.mean(labels[offsets < 20] == 5) > 0.9
+    assert (labels[offsets > 40] == 3).all()
+
+
+def test_a_networks_background_keeps_the_surroundings_out(sheet):
+    canvas, pixels = sheet
+    chances = 0.02 + 0.84 * np.eye(8, dtype=np.float32)[halves()[::2, ::2] % 7]
+    assert np.mean(lifted(canvas, chances) == np.where(pixels[:, 0] < 200, 3, 0)) > 0.98
+
+
 @given(st.integers(0, 999))
 def test_no_label_can_take_any_nodes_and_gain_by_it(seed):
     rng = np.random.default_rng(seed)
