@@ -23,7 +23,7 @@ def isolate_and_score(page, case):
 
 def test_a_newcomer_uploads_a_capture_and_gets_its_object(page, server, amphora):
     page.goto(server.url)
-    expect(page.get_by_text("has no owner yet")).to_be_visible()
+    expect(page.get_by_text("has no operator yet")).to_be_visible()
     page.goto(server.welcome_link())
     page.get_by_label("Username").fill("keeper")
     steps.choose_password(page)

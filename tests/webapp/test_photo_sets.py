@@ -1,9 +1,10 @@
 import io
+import json
 
 import pytest
 from PIL import Image
 
-from tests.webapp.cast import files_in, zipped
+from tests.webapp.cast import files_in, work, zipped
 
 
 def photo(grey):
@@ -38,6 +39,19 @@ def test_a_broken_photo_is_named_and_the_rest_go_in(owner, deliver):
     page = owner.browser.get(belt.get_absolute_url()).text
     assert "b.jpg: This is not a picture" in page
     assert "notes.txt" in page
+
+
+def test_a_coco_file_that_came_with_the_photos_can_be_imported(owner, project, deliver):
+    coco = {
+        "images": [{"id": 1, "file_name": "a.jpg", "width": 48, "height": 32}],
+        "categories": [{"id": 1, "name": "lump"}],
+        "annotations": [{"image_id": 1, "category_id": 1, "segmentation": [[2, 2, 20, 2, 9, 20]]}],
+    }
+    belt = deliver({"b/images/a.jpg": photo(1), "b/annotations.json": json.dumps(coco).encode()})
+    owner.api("post", f"/projects/{project.pk}/label-imports", {"capture": belt.pk})
+    work()
+    [entry] = owner.api("get", f"/captures/{belt.pk}/labels").json()["items"]
+    assert list(entry["latest"]["classes"].values()) == ["lump"]
 
 
 def test_a_set_without_photos_says_so(deliver):

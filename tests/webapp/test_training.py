@@ -251,6 +251,7 @@ def test_a_run_selects_one_of_its_own_projects_models(owner, project, capture):
 
 def test_the_list_of_models_takes_no_more_queries_as_it_grows(owner, project):
     counts = set()
+    owner.api("get", "/projects")  # A token's first use is written down.
     for steps in range(3):
         stub_model(project, owner.user, steps=steps)
         with CaptureQueriesContext(connection) as queries:

@@ -42,9 +42,12 @@ def get_import(request: HttpRequest, import_id: int) -> LabelImport:
 
 
 def own_labels(capture: Dataset) -> dict[str, str]:
-    """The files of the truth folder, or else of the masks, that came with the capture."""
+    """The files of the truth folder, or else the masks or COCO file, that came with the capture."""
     masks = capture.version.findings.get("mask_folder")
     if files := _below(capture, TRUTH_FOLDER) or (masks and _below(capture, masks)):
+        return files
+    coco = capture.version.files.filter(path__regex=r"annotations(\.coco)?\.json$")
+    if files := dict(coco.values_list("path", "blob__sha256")):
         return files
     raise InputError("No labels came with this capture.", mend="Upload them.")
 

@@ -36,7 +36,8 @@ def write(
     user: User | None, text: str, project: Project | None = None, subject: Any = None
 ) -> None:
     """For what happens outside any project, or outside any request."""
-    link = subject.get_absolute_url() if hasattr(subject, "get_absolute_url") else ""
+    # A record that has just been deleted has no id, and no page.
+    link = subject.get_absolute_url() if hasattr(subject, "get_absolute_url") and subject.pk else ""
     Activity.objects.create(project=project, user=user, text=text, link=link)
 
 
