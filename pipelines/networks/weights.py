@@ -37,13 +37,15 @@ def find_weights(name: str, progress: Progress) -> Weights:
 
 
 def _in_folder(name: str, root: Path) -> Weights:
-    for folder in (root / name, root / Path(name).name, root):
+    # Never the root itself, whose files could be another network's.
+    for folder in (root / name, root / Path(name).name):
         if all((folder / file).is_file() for file in FILES):
             return Weights(name, folder, f"sha256:{file_sha256(folder / FILES[-1])}")
     raise InputError(
         "FACETRY_WEIGHTS names this folder, but the network's weights are not in it.",
         file=root,
-        mend=f"Put {' and '.join(FILES)} from https://huggingface.co/{name} there.",
+        mend=f"Put {' and '.join(FILES)} from https://huggingface.co/{name} in a folder "
+        f"{Path(name).name} there.",
     )
 
 
@@ -61,5 +63,6 @@ def _download(name: str, progress: Progress) -> list[str]:
         raise InputError(
             f"The network's weights could not be downloaded ({type(error).__name__}).",
             mend=f"Connect to the internet once, or copy {' and '.join(FILES)} from "
-            f"https://huggingface.co/{name} into a folder and name it in FACETRY_WEIGHTS.",
+            f"https://huggingface.co/{name} into a folder {Path(name).name}, and name the folder "
+            "around it in FACETRY_WEIGHTS.",
         ) from error

@@ -107,7 +107,8 @@ def test_a_network_loads_from_a_folder_or_by_name_but_no_pickle(tmp_path, case, 
     span = np.linalg.norm(np.subtract(*known["points"])) / spec["focal_px"]
     assert result["k"] == pytest.approx(known["length"] / (span / 4), rel=0.01)
 
-    monkeypatch.setenv("FACETRY_WEIGHTS", str(folder))
+    (folder.parent / "dpt-hybrid-midas").symlink_to(folder)
+    monkeypatch.setenv("FACETRY_WEIGHTS", str(folder.parent))
     named = measure(tmp_path, photo, spec, method="depth-reference", depth_model="midas")
     assert (list(named["weights"]), named["k"]) == (["Intel/dpt-hybrid-midas"], result["k"])
 

@@ -88,10 +88,13 @@ def test_a_failed_download_says_how_to_get_the_weights(offline, monkeypatch):
 
 def test_the_named_folder_must_hold_whole_weights(tmp_path, monkeypatch):
     monkeypatch.setenv("FACETRY_WEIGHTS", str(tmp_path))
-    with pytest.raises(InputError, match="not in it"):
-        find_weights(SAM, Progress())
     for file in FILES:
         (tmp_path / file).write_text("<html>")
+    with pytest.raises(InputError, match="not in it"):
+        find_weights(SAM, Progress())
+    (own := tmp_path / "sam2.1-hiera-tiny").mkdir()
+    for file in FILES:
+        (tmp_path / file).rename(own / file)
     found = find_weights(SAM, Progress())
     assert found.revision.startswith("sha256:")
     with pytest.raises(InputError, match="not whole"):

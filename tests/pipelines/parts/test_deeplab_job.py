@@ -30,14 +30,14 @@ def case(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(case, tmp_path_factory):
     """Trained on the case itself, from a backbone of random weights."""
-    folder = tmp_path_factory.mktemp("model")
+    (folder := tmp_path_factory.mktemp("model") / "mobilenetv2_100.ra_in1k").mkdir()
     save_file(timm.create_model("mobilenetv2_100").state_dict(), folder / "model.safetensors")
     (folder / "config.json").write_text("{}")
     settings = DeeplabTraining(**TINY, learning_rate=0.02, validation_share=0)
     out = folder / "parts.safetensors"
     order = TrainingOrder(PARTS, DEEPLAB, settings, find_cases([case]), "", out, folder / "saved")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FACETRY_WEIGHTS", str(folder))
+        patch.setenv("FACETRY_WEIGHTS", str(folder.parent))
         execute_training(order)
     return out
 
