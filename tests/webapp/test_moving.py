@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from datetime import timedelta
 
 import numpy as np
 from PIL import Image
@@ -70,7 +71,8 @@ def test_every_table_has_a_place_and_no_secret_travels():
     assert {table._meta.pk.get_internal_type() for table in tables} == {"BigAutoField"}
 
 
-def test_a_project_of_every_kind_of_record_comes_back_whole(site, owner, outsider):
+def test_a_project_of_every_kind_of_record_comes_back_whole(site, owner, outsider, monkeypatch):
+    monkeypatch.setattr("webapp.tasks.asking.PATIENCE", timedelta(0))  # No worker will answer.
     run = site.run
     project = run.project
     project.cameras.update(webhook="https://example.org/hidden-hook")
