@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from tqdm import tqdm
@@ -18,6 +20,16 @@ def case_parser(package: str, description: str, kinds: Collection[str]) -> argpa
     add("--kinds", nargs="+", choices=kinds, default=list(kinds), metavar="KIND", help="Scenes.")
     add("--seeds", nargs="+", type=_seed, default=[0], metavar="N", help="Variations of each.")
     return parser
+
+
+def each_case(
+    given: argparse.Namespace, write: Callable[..., None], **options: object
+) -> dict[str, Callable[[Path], None]]:
+    """A writer for each of the kinds and seeds, by its folder's name."""
+    return {
+        f"{kind}-{seed}": partial(write, kind=kind, seed=seed, **options)
+        for kind, seed in product(given.kinds, given.seeds)
+    }
 
 
 def write_cases(

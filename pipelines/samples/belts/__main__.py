@@ -1,10 +1,7 @@
 """`python -m pipelines.samples.belts OUT`: photos of a conveyor whose lumps are known."""
 
-from functools import partial
-from itertools import product
-
 from pipelines.samples.belts.generate import KINDS, Filming, write_belt
-from pipelines.samples.command import case_parser, write_cases
+from pipelines.samples.command import case_parser, each_case, write_cases
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -19,11 +16,7 @@ def main(argv: list[str] | None = None) -> None:
         filming = Filming(given.photos, given.width, given.height)
     except ValueError as error:
         parser.error(str(error))
-    writers = {
-        f"{kind}-{seed}": partial(write_belt, kind=kind, seed=seed, filming=filming)
-        for kind, seed in product(given.kinds, given.seeds)
-    }
-    write_cases(parser, given.out, writers)
+    write_cases(parser, given.out, each_case(given, write_belt, filming=filming))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,6 @@
 """`python -m pipelines.samples.facades OUT`: photos to measure in, with their truth."""
 
-from functools import partial
-from itertools import product
-
-from pipelines.samples.command import case_parser, write_cases
+from pipelines.samples.command import case_parser, each_case, write_cases
 from pipelines.samples.facades.generate import USUAL_SIDE, write_facade
 from pipelines.samples.facades.kinds import KINDS
 
@@ -17,11 +14,7 @@ def main(argv: list[str] | None = None) -> None:
     given = parser.parse_args(argv)
     if given.photo_side not in _SIDES:
         parser.error(f"A photo's side is from {_SIDES[0]} to {_SIDES[-1]} pixels.")
-    writers = {
-        f"{kind}-{seed}": partial(write_facade, kind=kind, seed=seed, side=given.photo_side)
-        for kind, seed in product(given.kinds, given.seeds)
-    }
-    write_cases(parser, given.out, writers)
+    write_cases(parser, given.out, each_case(given, write_facade, side=given.photo_side))
 
 
 if __name__ == "__main__":

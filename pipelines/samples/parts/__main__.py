@@ -1,9 +1,6 @@
 """`python -m pipelines.samples.parts OUT`: sequences round objects whose parts are known."""
 
-from functools import partial
-from itertools import product
-
-from pipelines.samples.command import case_parser, write_cases
+from pipelines.samples.command import case_parser, each_case, write_cases
 from pipelines.samples.parts.generate import KINDS, Recording, write_sequence
 
 
@@ -19,11 +16,7 @@ def main(argv: list[str] | None = None) -> None:
         recording = Recording(given.photos, given.photo_side, given.points)
     except ValueError as error:
         parser.error(str(error))
-    writers = {
-        f"{kind}-{seed}": partial(write_sequence, kind=kind, seed=seed, recording=recording)
-        for kind, seed in product(given.kinds, given.seeds)
-    }
-    write_cases(parser, given.out, writers)
+    write_cases(parser, given.out, each_case(given, write_sequence, recording=recording))
 
 
 if __name__ == "__main__":
